@@ -38,6 +38,11 @@ export function manifestKey(prefixes: Prefixes, file: string): string {
   return `${manifestsPrefix(prefixes)}${fileId(file)}.json`;
 }
 
+/** Holds the name of the batch that a file joined. The batch's manifest says whether it is still there. */
+export function batchedKey({ state }: Prefixes, file: string): string {
+  return `${state}batched/${fileId(file)}`;
+}
+
 /** @param index counts the file's parts within one partition. */
 export function partKey({ table }: Prefixes, file: string, partition: string | undefined, index: number): string {
   return `${table}${partition === undefined ? '' : `${PARTITION_KEY}=${partition}/`}${fileId(file)}-${index}.parquet`;

@@ -43,10 +43,20 @@ export interface Refusal extends Pick<Landing, 'upload' | 'recipe'> {
   readonly faults: readonly ReadFault[];
 }
 
-/** What the lake holds for one file. Only conditional writes change it, and the table follows it. */
+/** One version of a file in the landing bucket. */
+export interface UploadedFile {
+  readonly file: string;
+  readonly upload: Upload;
+}
+
+/** A file whose rows are in the parts of a batch. It has no rejected row and no skipped line. */
+export interface Member
+  extends UploadedFile, Pick<Converted, 'rows' | 'missingColumns' | 'undeclaredColumns' | 'nullWords'> {}
+
+/** What the lake holds for one file, or for one batch of small files. Only conditional writes change it, and the table follows it. */
 export interface FileManifest {
   readonly version: 1;
-  /** As in `source_file`: the upload's key below the dataset's prefix. */
+  /** As in `source_file`: the upload's key below the dataset's prefix. A batch's name ends in a slash. */
   readonly file: string;
   /** Grows with each commit. */
   readonly revision: number;
@@ -61,6 +71,15 @@ export interface FileManifest {
   readonly refused?: Refusal;
   /** Every key that any revision has published, so that none outlives its rows. */
   readonly written: readonly string[];
+  /** Only a batch has these. None of them has a manifest of its own. */
+  readonly members?: readonly Member[];
+  /** The first manifests of the files that this revision takes out of the batch. Publishing it stores them. */
+  readonly leaving?: readonly FileManifest[];
+}
+
+/** The uploads that gave a manifest's rows. */
+export function uploadsOf({ file, landed, members }: FileManifest): readonly UploadedFile[] {
+  return members ?? (landed ? [{ file, upload: landed.upload }] : []);
 }
 
 export type FileState = 'publishing' | 'refused' | 'landed' | 'removed';
