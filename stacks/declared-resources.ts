@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Deployment } from '../model/platform/deployment';
 import { App } from '../modules/core/cdktf';
+import { withQuickSynth } from '../modules/core/quick-synth';
 import { addEnvironment } from './environment';
-import { withoutTokenTraces } from './synthesize';
 
 /** A resource as synth writes it, with its arguments under Terraform's names. */
 export interface DeclaredResource {
@@ -27,7 +27,7 @@ export function resourcesIn(folder: string): DeclaredResource[] {
 export function declaredResources(deployment: Deployment): DeclaredResource[] {
   const outdir = mkdtempSync(join(tmpdir(), 'lakewright-resources-'));
   try {
-    return withoutTokenTraces(() => {
+    return withQuickSynth(() => {
       const app = new App({ outdir, stackTraces: false });
       const stacks = addEnvironment(app, deployment);
       app.synth();

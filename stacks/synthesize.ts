@@ -7,6 +7,7 @@ import type { Platform } from '../model/platform/platform';
 import { projectionWarnings } from '../model/platform/projection-warnings';
 import { quotaWarnings } from '../model/platform/quota-needs';
 import { App } from '../modules/core/cdktf';
+import { withQuickSynth } from '../modules/core/quick-synth';
 import { addEnvironment } from './environment';
 import { readLock, writeLock } from './lock-file';
 
@@ -35,13 +36,13 @@ export function synthesize(platform: Platform, options: SynthesisOptions): strin
   const earlier = stacksIn(outdir);
   const app = new App({ outdir, stackTraces: false });
   const [layout, deleted] = [layoutOf(lock), deletedIn(lock)];
-  const stacks = withoutTokenTraces(() =>
+  const stacks = withQuickSynth(() =>
     platform.environments.flatMap(({ name }) => addEnvironment(app, deployment(platform, name, layout, deleted))),
   );
   const names = stacks.map((stack) => stack.node.id);
   // A remote run uploads the whole folder, so the code of a removed function must not linger.
   for (const name of names) rmSync(join(outdir, 'stacks', name, 'assets'), { recursive: true, force: true });
-  withoutTokenTraces(() => app.synth());
+  withQuickSynth(() => app.synth());
   for (const name of earlier) if (!names.includes(name)) removeStack(join(outdir, 'stacks', name));
   writeLock(options.folder, lock);
   return names;
@@ -73,15 +74,4 @@ function removeStack(folder: string): void {
   for (const own of ['cdk.tf.json', 'metadata.json', 'assets'])
     rmSync(join(folder, own), { recursive: true, force: true });
   if (readdirSync(folder).length === 0) rmdirSync(folder);
-}
-
-/** cdktf formats a full stack trace for every token and nested block, which takes half of a synth. */
-export function withoutTokenTraces<T>(work: () => T): T {
-  const { captureStackTrace } = Error;
-  Error.captureStackTrace = () => {};
-  try {
-    return work();
-  } finally {
-    Error.captureStackTrace = captureStackTrace;
-  }
 }

@@ -16,5 +16,7 @@ export {
   Tokenization,
   type ISynthesisSession,
   type ITerraformDependable,
+  type ResolveOptions,
 } from 'cdktf';
+export { resolve as resolveTokens } from 'cdktf/lib/tokens/private/resolve';
 export { TokenMap } from 'cdktf/lib/tokens/private/token-map';

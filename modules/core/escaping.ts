@@ -14,7 +14,8 @@ function numberReferencesAtRandom(): RegExp {
 }
 
 const REFERENCE = numberReferencesAtRandom();
-const MAY_NEED_ESCAPING = /[$%#&]\{|\de\+?\d|Map Token Value/;
+/** Text that this does not match means nothing special to Terraform or to cdktf. */
+export const MAY_HOLD_MARK = /[$%#&]\{|\de\+?\d|Map Token Value/;
 const TEMPLATE_MARK = /[$%]\{/g;
 /** Terraform reads this as no text at all. Put inside one of cdktf's marks, it keeps cdktf from finding the mark. */
 const NOTHING = '${""}';
@@ -32,7 +33,7 @@ export function escapeTemplates<T>(value: T, scope: IConstruct): T {
   return escaped as T;
 }
 
-function isPlainObject(value: unknown): value is Record<string, unknown> {
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && value.constructor?.name === 'Object';
 }
 
@@ -47,7 +48,7 @@ function escapeLiteral(text: string): string {
 }
 
 function escapeText(text: string, scope: IConstruct): string {
-  if (!MAY_NEED_ESCAPING.test(text)) return text;
+  if (!MAY_HOLD_MARK.test(text)) return text;
   // Text stands at even positions, references at odd ones.
   const parts = text.split(REFERENCE);
   const escaped = parts.map((part, index) => {
