@@ -1,4 +1,3 @@
-import { NodeHttpHandler } from '@smithy/node-http-handler';
 import type { FirehoseClientConfig } from '@aws-sdk/client-firehose';
 import { randomUUID } from 'node:crypto';
 import type { StreamSource } from '../model/streams/sources';
@@ -31,7 +30,10 @@ function verdicts<R extends EntryResult>(sent: number, results: R[] = [], receip
   });
 }
 
-function clientConfig(options: ClientOptions): ClientOptions & { maxAttempts: 1; requestHandler: NodeHttpHandler } {
+async function clientConfig(
+  options: ClientOptions,
+): Promise<ClientOptions & Pick<FirehoseClientConfig, 'maxAttempts' | 'requestHandler'>> {
+  const { NodeHttpHandler } = await import('@smithy/node-http-handler');
   // The SDK waits for ever by default. The sender does the retrying.
   const requestHandler = new NodeHttpHandler({ requestTimeout: REQUEST_TIMEOUT_MS, throwOnRequestTimeout: true });
   return { ...options, maxAttempts: 1, requestHandler };
@@ -41,7 +43,7 @@ type Put = Destination['put'];
 
 async function firehose(DeliveryStreamName: string, options: ClientOptions): Promise<Put> {
   const { FirehoseClient, PutRecordBatchCommand } = await import('@aws-sdk/client-firehose');
-  const client = new FirehoseClient(clientConfig(options));
+  const client = new FirehoseClient(await clientConfig(options));
   return async (records) => {
     const Records = records.map((Data) => ({ Data }));
     const reply = await client.send(new PutRecordBatchCommand({ DeliveryStreamName, Records }));
@@ -51,7 +53,7 @@ async function firehose(DeliveryStreamName: string, options: ClientOptions): Pro
 
 async function kinesis(StreamName: string, options: ClientOptions): Promise<Put> {
   const { KinesisClient, PutRecordsCommand } = await import('@aws-sdk/client-kinesis');
-  const client = new KinesisClient(clientConfig(options));
+  const client = new KinesisClient(await clientConfig(options));
   return async (records) => {
     // A new key for each attempt spreads the load, and moves a throttled record off its busy shard.
     const Records = records.map((Data) => ({ Data, PartitionKey: randomUUID() }));

@@ -1,26 +1,32 @@
 import Module, { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { register } from 'tsx/cjs/api';
 
 interface Loader {
-  _resolveFilename(request: string, ...context: unknown[]): string;
+  _resolveFilename(request: string, parent?: Pick<Module, 'filename'>, ...options: unknown[]): string;
+  readonly _extensions: Record<'.js', (module: Module, path: string) => unknown>;
 }
 
 type Exports = Record<string, unknown>;
 
+const isOwn = (path?: string): boolean => path?.startsWith(join(__dirname, '..') + sep) ?? false;
+
+/** Lakewright's own files are compiled already, and load in half the time without the hooks of tsx. */
 function registerTypeScript(): () => void {
   const loader = Module as unknown as Loader;
-  const resolveOwn = loader._resolveFilename;
+  const [resolveOwn, loadOwn] = [loader._resolveFilename, loader._extensions['.js']];
   const unregister = register();
-  const resolveAny = loader._resolveFilename;
-  // Users' files get the copy of Lakewright that is running, wherever they are.
-  loader._resolveFilename = (request, ...context) =>
+  const [resolveAny, loadAny] = [loader._resolveFilename, loader._extensions['.js']];
+  loader._resolveFilename = (request, parent, ...options) =>
+    // Users' files get the copy of Lakewright that is running, wherever they are.
     /^lakewright(\/|$)/.test(request)
       ? resolveOwn.call(Module, request, module)
-      : resolveAny.call(Module, request, ...context);
+      : (isOwn(parent?.filename) ? resolveOwn : resolveAny).call(Module, request, parent, ...options);
+  loader._extensions['.js'] = (loaded, path) => (isOwn(path) ? loadOwn : loadAny)(loaded, path);
   return () => {
     unregister();
     loader._resolveFilename = resolveOwn;
+    loader._extensions['.js'] = loadOwn;
   };
 }
 

@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import { deflateSync } from 'fflate';
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { buildDuckDbLayer } from './duckdb-layer';
 import { sourceStamp } from './source-stamp';
 
@@ -9,13 +9,26 @@ const root = join(__dirname, '..');
 const dist = join(root, 'dist');
 const layers = 'model sql ingest runtime engine producer testing review report modules stacks lambda cli'.split(' ');
 
-/** esbuild exports through getters, which cost a twentieth of the time that a row takes. No export is ever reassigned. */
-const EXPORTS_AS_VALUES =
-  "Object.assign(module, { exports: Object.defineProperty({ ...module.exports }, '__esModule', { value: true }) });";
+const EXPORTS_AS_GETTERS = /^__export\(\w+, \{([^}]*)\}\);\nmodule\.exports = __toCommonJS\(\w+\);$/m;
+
+/**
+ * esbuild exports through two layers of getters, which cost an eighth of a command's start and a twentieth of the time
+ * that a row takes. No export is ever reassigned, so they can be plain values. A file with `export *` stays as it is.
+ */
+function withPlainExports(code: string): string {
+  const [getters, members] = EXPORTS_AS_GETTERS.exec(code) ?? [];
+  if (!getters || !members || code.includes('__reExport(')) return code;
+  const functions = new Set([...code.matchAll(/^(?:async )?function\*? (\w+)/gm)].map(([, name]) => name));
+  const [first, last] = [["Object.defineProperty(exports, '__esModule', { value: true });"], [] as string[]];
+  // Functions come first, because two files that import each other may use them while they load.
+  for (const [, name, value] of members.matchAll(/([\w$]+): \(\) => ([^,\n]+)/g))
+    (functions.has(value) ? first : last).push(`exports.${name} = ${value};`);
+  return `${code.replace(getters, () => first.join('\n'))}${last.join('\n')}\n`;
+}
 
 /** File by file, so that a command loads only what it uses. */
 async function compilePackage(): Promise<void> {
-  await build({
+  const { outputFiles } = await build({
     absWorkingDir: root,
     entryPoints: ['index.ts', ...layers.map((layer) => `${layer}/**/*.ts`)],
     outdir: dist,
@@ -24,9 +37,13 @@ async function compilePackage(): Promise<void> {
     format: 'cjs',
     target: 'node20',
     supported: { 'dynamic-import': false },
-    footer: { js: EXPORTS_AS_VALUES },
+    write: false,
     logLevel: 'error',
   });
+  for (const { path, text } of outputFiles) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, withPlainExports(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+  }
   for (const layer of layers.filter((name) => existsSync(join(root, name)))) {
     cpSync(join(root, layer), join(dist, layer), { recursive: true, filter: (path) => !path.endsWith('.ts') });
   }

@@ -3,7 +3,7 @@ import { LakewrightError, UsageError } from '../../model/core/errors';
 import { quoteName } from '../../model/core/sql-text';
 import { suggest } from '../../model/core/text';
 import type { Platform } from '../../model/platform/platform';
-import { relationsOf } from '../../sql/athena/catalog';
+import { relationsOf } from '../../sql/athena/declared-relations';
 import type { GlobalOptions } from '../core/options';
 import { readOptionsOf } from '../files/infer-options';
 import type { Format } from './format-option';

@@ -1,6 +1,7 @@
 import { quoteName } from '../../model/core/sql-text';
 import type { Deployment } from '../../model/platform/deployment';
-import { findRelation, relationsOf, typesOnly } from '../../sql/athena/catalog';
+import { findRelation, typesOnly } from '../../sql/athena/catalog';
+import { relationsOf } from '../../sql/athena/declared-relations';
 import { compile } from '../../sql/athena/compile';
 import { SqlError } from '../../sql/athena/errors';
 import { parseStatement } from '../../sql/athena/parse-query';

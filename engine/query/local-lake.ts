@@ -7,7 +7,8 @@ import { currentName } from '../../model/tables/names';
 import { currentView, declaredView } from '../../sql/tables/statements';
 import { namesOf } from '../../model/platform/deployment';
 import type { Stream } from '../../model/streams/stream';
-import { compileSql, findRelation, relationsOf, type Relation } from '../../sql/athena/catalog';
+import { compileSql, findRelation } from '../../sql/athena/catalog';
+import { relationsOf, type Relation } from '../../sql/athena/declared-relations';
 import { refuse } from '../../sql/athena/errors';
 import {
   INFORMATION_SCHEMA,

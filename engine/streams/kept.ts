@@ -8,8 +8,7 @@ import { DAY_MS } from '../../model/core/time';
 import type { KeptPrefixes } from '../../model/streams/validator-settings';
 import type { ObjectStore } from '../../runtime/object-store';
 import { feedsReader, feedsSuffix, type Feeds } from '../core/feeds';
-import { plainJson } from './record-reader';
-import type { Rejection, SourceRecord, Verdict } from './records';
+import { plainJson, type Rejection, type SourceRecord, type Verdict } from './records';
 
 const FORMAT_VERSION = 1;
 export const NEWLINE = 0x0a;

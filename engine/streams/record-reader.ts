@@ -13,17 +13,13 @@ import { XmlRows } from '../../ingest/records/xml-rows';
 import type { RowConverter } from '../../ingest/values/convert';
 import { parseExact, type JsonParser } from '../../ingest/values/json';
 import { unreadableFrom } from './input';
-import type { SourceRecord } from './records';
+import { LARGEST_RECORD, REPLACEMENT, type SourceRecord } from './records';
 import { untaggedItem } from '../../ingest/formats/json-rows';
 import { isWrapped, unwrap } from '../../ingest/formats/json-unwrapper';
 
-/** What Kinesis takes. Only a local run can meet a larger record. */
-const LARGEST_RECORD = 2 ** 20;
 const LARGEST_EXPANSION = 32 * 2 ** 20;
 const MOST_INPUTS = 250_000;
 const JSON_ON_SECOND_LINE = /^[^\n]*\n(?:\[\s*)?\{\s*"/;
-const OPEN_OBJECT = '{'.charCodeAt(0);
-const REPLACEMENT = '\ufffd';
 
 export type TextFormat = 'json' | 'xml' | 'csv';
 
@@ -81,13 +77,6 @@ function untagged(input: unknown): unknown {
 function unlessGarbled(input: unknown): unknown {
   const text = input instanceof Unreadable ? input.text : (JSON.stringify(input) ?? '');
   return text.includes(REPLACEMENT) ? new Unreadable('The text is not UTF-8.', text) : input;
-}
-
-/** The text of a record within a larger buffer, if it starts like a JSON object and needs no other look at its bytes. */
-export function plainJson(bytes: Buffer, start: number, end: number): string | undefined {
-  if (bytes[start] !== OPEN_OBJECT || end === start || end - start > LARGEST_RECORD) return undefined;
-  const text = bytes.toString(undefined, start, end);
-  return text.includes(REPLACEMENT) ? undefined : text;
 }
 
 /** Finds the inputs in a record, whatever its format. */

@@ -1,5 +1,11 @@
 import { digestOf } from '../../model/core/digest';
 
+/** What Kinesis takes. Only a local run can meet a larger record. */
+export const LARGEST_RECORD = 2 ** 20;
+/** What decoding puts in place of bytes that are not UTF-8. */
+export const REPLACEMENT = '\ufffd';
+const OPEN_OBJECT = '{'.charCodeAt(0);
+
 /** One record as a producer put it. It may hold many inputs, and a transform may make many rows of each. */
 export interface SourceRecord {
   /** Letters, digits and dots. The same on every retry, replay and rebuild. */
@@ -11,6 +17,13 @@ export interface SourceRecord {
   readonly row?: object;
   /** `data` as text, where that is plain JSON and cheaper to get. */
   readonly json?: string;
+}
+
+/** The text of a record within a larger buffer, if it starts like a JSON object and needs no other look at its bytes. */
+export function plainJson(bytes: Buffer, start: number, end: number): string | undefined {
+  if (bytes[start] !== OPEN_OBJECT || end === start || end - start > LARGEST_RECORD) return undefined;
+  const text = bytes.toString(undefined, start, end);
+  return text.includes(REPLACEMENT) ? undefined : text;
 }
 
 export interface ValidRow {

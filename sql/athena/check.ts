@@ -1,4 +1,5 @@
-import { compileSql, findRelation, relationsOf, typesOnly } from './catalog';
+import { compileSql, findRelation, typesOnly } from './catalog';
+import { relationsOf } from './declared-relations';
 import { mayRunOnAthena, refuse } from './errors';
 import type { Catalog } from './scope';
 import { typeName } from './types';

@@ -5,7 +5,7 @@ import { narrowed } from '../../model/platform/kinds';
 import type { Platform } from '../../model/platform/platform';
 import { renderSql, type Sql } from '../../model/views/sql';
 import type { WarehouseExport } from '../../model/warehouse/export';
-import { relationsOf, type Relation } from '../athena/catalog';
+import { relationsOf, type Relation } from '../athena/declared-relations';
 import { parseStatement } from '../athena/parse-query';
 import { trace, type Traced } from './lineage';
 
