@@ -7,6 +7,7 @@ import {
   PreconditionFailed,
   type ObjectInfo,
   type ObjectStore,
+  type ObjectVersion,
   type Precondition,
   type StoredObject,
 } from './object-store';
@@ -88,6 +89,22 @@ export class FolderStore implements ObjectStore {
     const keys = paths.map((path) => join(above, path).replaceAll(sep, '/'));
     const wanted = keys.filter((key) => key.startsWith(prefix) && key > after && !key.startsWith(`${WORK}/`)).sort();
     for (const found of await Promise.all(wanted.map((key) => this.head(key)))) if (found) yield found;
+  }
+
+  async *versions(prefix: string, after?: string): AsyncIterable<ObjectVersion> {
+    for await (const object of this.list(prefix, after)) yield { ...object, isCurrent: true };
+  }
+
+  /** A version is gone as soon as it is replaced or deleted. */
+  async deleteVersions(): Promise<void> {}
+
+  /** Deletes what writers that were killed before this time have left. */
+  deleteDrafts(before: number): void {
+    const folder = join(this.root, WORK);
+    for (const name of ifPresent(() => fs.readdirSync(folder)) ?? []) {
+      const found = fs.statSync(join(folder, name), { throwIfNoEntry: false });
+      if (found?.isFile() && found.ctimeMs < before) fs.rmSync(join(folder, name), { force: true });
+    }
   }
 
   async delete(keys: readonly string[]): Promise<void> {

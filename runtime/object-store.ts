@@ -6,6 +6,18 @@ export interface ObjectInfo {
   readonly etag: string;
 }
 
+/** One version of an object. */
+export interface VersionRef {
+  readonly key: string;
+  /** S3's version id. The local lake has none, because it keeps only what is current. */
+  readonly version?: string;
+}
+
+export interface ObjectVersion extends VersionRef, ObjectInfo {
+  /** False once the object has been replaced or deleted. */
+  readonly isCurrent: boolean;
+}
+
 export interface StoredObject {
   readonly body: Buffer;
   readonly etag: string;
@@ -24,16 +36,20 @@ export interface ObjectStore {
   /** Where a key is, as a user would look for it: an `s3://` URL or a path. */
   location(key: string): string;
   head(key: string): Promise<ObjectInfo | undefined>;
-  get(key: string): Promise<StoredObject | undefined>;
+  get(key: string, version?: string): Promise<StoredObject | undefined>;
   /** Returns the new etag. */
   put(key: string, body: Uint8Array | string, precondition?: Precondition): Promise<string>;
   /** Every object whose key starts with `prefix`, in key order. With `after`, only the keys that follow it. */
   list(prefix: string, after?: string): AsyncIterable<ObjectInfo>;
+  /** As `list`, with every version that is kept. Those of one key come together, newest first. */
+  versions(prefix: string, after?: string): AsyncIterable<ObjectVersion>;
+  /** Deletes versions for good. Replace or delete a current one first, or an older one takes its place. */
+  deleteVersions(versions: readonly VersionRef[]): Promise<void>;
   /** Missing keys are no error. */
   delete(keys: readonly string[]): Promise<void>;
   copy(from: string, to: string): Promise<void>;
   /** A local path to read the object from, of any size: `scratchPath` unless it is on disk already. Never change it. */
-  fetchFile(key: string, scratchPath: string): Promise<string>;
+  fetchFile(key: string, scratchPath: string, version?: string): Promise<string>;
   /** Stores a local file of any size. With `isFinal`, nothing will write to it again, so it need not be copied. */
   storeFile(key: string, path: string, options?: { readonly isFinal?: boolean }): Promise<void>;
 }

@@ -3,6 +3,7 @@ import {
   DeleteObjectsCommand,
   GetObjectCommand,
   HeadObjectCommand,
+  ListObjectVersionsCommand,
   paginateListObjectsV2,
   PutObjectCommand,
   S3Client,
@@ -19,14 +20,16 @@ import {
   PreconditionFailed,
   type ObjectInfo,
   type ObjectStore,
+  type ObjectVersion,
   type Precondition,
   type StoredObject,
+  type VersionRef,
 } from './object-store';
 
 const MOST_KEYS_PER_DELETE = 1000;
 
 function unlessMissing(error: S3ServiceException): undefined {
-  if (error.name === 'NoSuchKey' || error.name === 'NotFound') return undefined;
+  if (['NoSuchKey', 'NoSuchVersion', 'NotFound'].includes(error.name)) return undefined;
   throw error;
 }
 
@@ -49,8 +52,8 @@ export class S3Store implements ObjectStore {
     return found && { key, size: found.ContentLength!, modified: found.LastModified!, etag: found.ETag! };
   }
 
-  async get(key: string): Promise<StoredObject | undefined> {
-    const found = await this.client.send(new GetObjectCommand(this.at(key))).catch(unlessMissing);
+  async get(key: string, VersionId?: string): Promise<StoredObject | undefined> {
+    const found = await this.client.send(new GetObjectCommand({ ...this.at(key), VersionId })).catch(unlessMissing);
     return found && { body: await buffer(found.Body as Readable), etag: found.ETag! };
   }
 
@@ -73,9 +76,32 @@ export class S3Store implements ObjectStore {
     }
   }
 
-  async delete(keys: readonly string[]): Promise<void> {
-    for (const chunk of chunksOf(keys, MOST_KEYS_PER_DELETE)) {
-      const Objects = chunk.map((Key) => ({ Key }));
+  async *versions(prefix: string, after?: string): AsyncIterable<ObjectVersion> {
+    for (let position: object = { KeyMarker: after || undefined }; ;) {
+      const request = new ListObjectVersionsCommand({ Bucket: this.bucket, Prefix: prefix, ...position });
+      const page = await this.client.send(request);
+      for (const { Key, Size, LastModified, ETag, VersionId, IsLatest } of page.Versions ?? []) {
+        yield {
+          key: Key!,
+          size: Size!,
+          modified: LastModified!,
+          etag: ETag!,
+          version: VersionId,
+          isCurrent: IsLatest!,
+        };
+      }
+      if (!page.IsTruncated) return;
+      position = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
+    }
+  }
+
+  delete(keys: readonly string[]): Promise<void> {
+    return this.deleteVersions(keys.map((key) => ({ key })));
+  }
+
+  async deleteVersions(versions: readonly VersionRef[]): Promise<void> {
+    for (const chunk of chunksOf(versions, MOST_KEYS_PER_DELETE)) {
+      const Objects = chunk.map(({ key, version }) => ({ Key: key, VersionId: version }));
       const request = new DeleteObjectsCommand({ Bucket: this.bucket, Delete: { Objects, Quiet: true } });
       // The call succeeds even when single keys are refused.
       const [refused] = (await this.client.send(request)).Errors ?? [];
@@ -88,8 +114,8 @@ export class S3Store implements ObjectStore {
     await this.client.send(new CopyObjectCommand({ ...this.at(to), CopySource }));
   }
 
-  async fetchFile(key: string, scratchPath: string): Promise<string> {
-    const { Body } = await this.client.send(new GetObjectCommand(this.at(key)));
+  async fetchFile(key: string, scratchPath: string, VersionId?: string): Promise<string> {
+    const { Body } = await this.client.send(new GetObjectCommand({ ...this.at(key), VersionId }));
     await pipeline(Body as Readable, createWriteStream(scratchPath));
     return scratchPath;
   }

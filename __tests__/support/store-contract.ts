@@ -15,6 +15,21 @@ export function behavesAsABucket(open) {
     ]);
   });
 
+  test('the current version of each object is listed, and can be read by its id', async () => {
+    const store = open();
+    for (const [key, text] of [
+      ['kept/a', 'old'],
+      ['kept/a', 'new'],
+      ['kept/b', 'gone'],
+    ])
+      await store.put(key, text);
+    await store.delete(['kept/b']);
+    const current = [];
+    for await (const found of store.versions('kept/')) if (found.isCurrent) current.push(found);
+    expect(current.map(({ key }) => key)).toEqual(['kept/a']);
+    expect((await store.get('kept/a', current[0].version)).body.toString()).toBe('new');
+  });
+
   test('keys are listed in order, by any prefix, whatever characters they hold', async () => {
     const store = open();
     const keys = ["list/a b+c%20'é.csv", 'list/ab/deep/x', 'list/b'];
