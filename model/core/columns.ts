@@ -15,6 +15,8 @@ export interface Column extends Field {
   readonly contract?: Contract;
   /** As it is declared. Where it is not, lineage decides: see `Sensitivity`. */
   readonly sensitive?: boolean;
+  /** The subject whose ids it holds, which `erase` looks for. */
+  readonly identifies?: string;
 }
 
 export const MOST_COLUMNS = 1000;
@@ -38,7 +40,15 @@ const RULES = {
 };
 
 /** Only the columns that input lands in take these. Elsewhere nothing would enforce them. */
-const DATASET_RULES = { ...RULES, ...CONTRACT_RULES, renamedFrom: either(columnName, listOf(columnName)) };
+const DATASET_RULES = {
+  ...RULES,
+  ...CONTRACT_RULES,
+  renamedFrom: either(columnName, listOf(columnName)),
+  identifies: matching(/^[a-z][a-z\d_]{0,39}$/, "a word in lower case, like 'customer'"),
+};
+
+/** Each of their values has one form as text. */
+const ID_KINDS: readonly ColumnType['kind'][] = ['string', 'int', 'bigint'];
 
 /** Checks and resolves a declaration's `columns`. Names come out in lower case, as Glue stores them. */
 export function readColumns(faults: Faults, input: unknown, reserved: readonly string[] = []): Column[] {
@@ -88,11 +98,14 @@ function readColumn(faults: Faults, name: string, input: unknown, rules: typeof 
     rules,
     ['type'],
   );
-  const { required, aliases, comment, sensitive } = given;
+  const { required, aliases, comment, sensitive, identifies } = given;
   const type = readType(faults, path, given.type ?? 'string');
   const formerNames = [...new Set([given.renamedFrom ?? []].flat().map((former) => former.toLowerCase()))];
   if (formerNames.includes(name.toLowerCase())) faults.add(`${path}.renamedFrom has its own name. Remove that.`);
   const contract = readContract(faults, path, type, given);
+  if (identifies && (!ID_KINDS.includes(type.kind) || given.type === 'json')) {
+    faults.add(`${path}.identifies needs the type string, int or bigint. Give the id a column of its own.`);
+  }
   return {
     name: name.toLowerCase(),
     type,
@@ -102,6 +115,7 @@ function readColumn(faults: Faults, name: string, input: unknown, rules: typeof 
     ...(comment && { comment }),
     ...(contract && { contract }),
     ...(sensitive !== undefined && { sensitive }),
+    ...(identifies && { identifies }),
   };
 }
 

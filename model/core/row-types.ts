@@ -22,6 +22,12 @@ export interface ColumnOptions {
    * @default false in a dataset, and elsewhere whether it is computed from a sensitive column
    */
   readonly sensitive?: boolean;
+  /**
+   * In a stream or a file set: the kind of person whose ids it holds, such as `'customer'`. `lakewright erase customer ID`
+   * removes the rows that have that id here.
+   * @default nobody
+   */
+  readonly identifies?: string;
   /** Shown in the Glue catalog. @default none */
   readonly comment?: string;
   /** For `string`, `int` and `bigint`: reject rows with any other value. It narrows the row's type too. @default any value */

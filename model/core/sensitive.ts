@@ -5,9 +5,14 @@ export const SENSITIVE_PARAMETER = 'lakewright.sensitive';
 
 export const HIDDEN = '(hidden)';
 
-/** A broken row can put a sensitive value in any column, so the messages about such a dataset quote no value at all. */
-export const hidesValues = ({ columns = [] }: { readonly columns?: readonly Pick<Column, 'sensitive'>[] }): boolean =>
-  columns.some(({ sensitive }) => sensitive);
+type Marks = Pick<Column, 'sensitive' | 'identifies'>;
+
+/**
+ * A broken row can put a sensitive value in any column, so the messages about such a dataset quote no value at all.
+ * Nor do those about people who can be erased, because no erasure reaches a log.
+ */
+export const hidesValues = ({ columns = [] }: { readonly columns?: readonly Marks[] }): boolean =>
+  columns.some(({ sensitive, identifies }) => sensitive || identifies);
 
 /** The places where Lakewright's messages quote input. */
 const QUOTATIONS = [

@@ -40,13 +40,14 @@ export interface ValidatorSettings extends StreamRules, KeptPrefixes {
 export function validatorSettings({ names, layout }: Deployment, stream: Stream): ValidatorSettings {
   return {
     name: stream.name,
-    columns: stream.columns.map(({ name, type, required, aliases, contract, sensitive }) => ({
+    columns: stream.columns.map(({ name, type, required, aliases, contract, sensitive, identifies }) => ({
       name,
       type,
       required,
       aliases,
       contract,
       sensitive,
+      identifies,
     })),
     csv: stream.csv,
     read: stream.read,
