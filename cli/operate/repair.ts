@@ -46,6 +46,10 @@ async function attach(target: Target, stream: Stream): Promise<string> {
   const latest = await latestRepair(target, stream);
   if (!latest) throw new LakewrightError(`stream "${stream.name}" has had no replay or rebuild in AWS.`);
   const { kind, holding, dryRun } = latest;
+  if (kind !== 'replay' && kind !== 'rebuild')
+    throw new LakewrightError(
+      `The latest work on stream "${stream.name}" is an ${kind}, which --attach does not follow.`,
+    );
   console.error(`Following the ${kind} ${holding.holder}`);
   const report = reportOf(await follow(target, stream, holding.holder)) as Reports[typeof kind];
   return describeRepair(kind, stream.name, report, dryRun);

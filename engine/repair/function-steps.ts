@@ -3,50 +3,54 @@ import { REPAIR_CONCURRENCY } from '../../model/repair/settings';
 import type { Holding } from '../../runtime/lease';
 import type { ObjectStore } from '../../runtime/object-store';
 import { datasetLease, refusalWhileHeld } from './dataset-lease';
-import { jobOf, type Site } from './procedure';
-import { procedureFor } from './procedures';
 import type { RepairRequest } from './requests';
-import { Steps, type Outcome, type Position, type Round } from './steps';
+import type { Outcome, Position, Round, Steps } from './steps';
 import { WorkArea } from './work-area';
 
+interface AnyRequest {
+  readonly kind: string;
+  readonly dryRun?: boolean;
+}
+
 /** An execution's input. */
-export interface RepairInput {
+export interface RepairInput<Request = RepairRequest> {
   /** The ARN of the stream's repair function. */
   readonly function: string;
-  readonly request: RepairRequest;
+  readonly request: Request;
   readonly concurrency?: number;
 }
 
 /** What the state machine carries along: its input at first, and then each reply of `advance`. */
-interface Run extends RepairInput {
+interface Run<Request = unknown> extends RepairInput<Request> {
   readonly position?: Position;
   readonly tasks?: readonly string[];
   readonly error?: { readonly Error?: string; readonly Cause?: string };
 }
 
-export type RepairEvent =
-  | { readonly step: 'advance' | 'abandon'; readonly execution: string; readonly run: Run }
-  | { readonly step: 'work'; readonly request: RepairRequest; readonly holding: Holding; readonly task: string };
+export type RepairEvent<Request = RepairRequest> =
+  | { readonly step: 'advance' | 'abandon'; readonly execution: string; readonly run: Run<Request> }
+  | { readonly step: 'work'; readonly request: Request; readonly holding: Holding; readonly task: string };
 
 /** The latest repair that a stream has had in AWS. It lets any machine follow that. */
 export interface LatestRepair {
   readonly version: 1;
   readonly holding: Holding;
-  readonly kind: RepairRequest['kind'];
+  readonly kind: string;
   readonly dryRun?: boolean;
   readonly phase?: Round['phase'];
 }
 
 export const latestRepairKey = (state: string): string => `${state}repair.json`;
 
-/** Answers the state machine's calls to a stream's repair function. */
-export class FunctionSteps {
+/** Answers the state machine's calls to a function that works on one dataset. */
+export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
   constructor(
-    private readonly site: Site,
+    private readonly dataset: { readonly name: string; readonly state: string },
     private readonly store: ObjectStore,
+    private readonly stepsFor: (request: Request, work: WorkArea) => Pick<Steps, 'advance' | 'work'>,
   ) {}
 
-  answer(event: RepairEvent): Promise<object> {
+  answer(event: RepairEvent<Request>): Promise<object> {
     switch (event.step) {
       case 'advance':
         return this.advance(event.execution, event.run);
@@ -57,9 +61,9 @@ export class FunctionSteps {
     }
   }
 
-  private async advance(execution: string, run: Run): Promise<Run | { outcome: Outcome }> {
+  private async advance(execution: string, run: Run<Request>): Promise<Run | { outcome: Outcome }> {
     const { request, concurrency: wanted = REPAIR_CONCURRENCY.usual } = run;
-    const { name, state } = this.site.stream;
+    const { name, state } = this.dataset;
     const note = (holding: Holding, phase?: Round['phase']): Promise<string> => {
       const latest: LatestRepair = { version: 1, holding, kind: request.kind, dryRun: request.dryRun, phase };
       return this.store.put(latestRepairKey(state), JSON.stringify(latest));
@@ -81,7 +85,7 @@ export class FunctionSteps {
     return { function: run.function, request, concurrency, position: next.position, tasks: next.tasks };
   }
 
-  private async work(request: RepairRequest, holding: Holding, task: string): Promise<object> {
+  private async work(request: Request, holding: Holding, task: string): Promise<object> {
     try {
       return { task: (await this.stepsOf(request, holding).work(task)) ?? null };
     } catch (error) {
@@ -93,7 +97,7 @@ export class FunctionSteps {
 
   /** Clears away what is not committed. The next repair publishes what is. */
   private async abandon(execution: string, { error }: Run): Promise<{ cause: string }> {
-    const { term, holder, committed } = await datasetLease(this.store, this.site.stream.state).read();
+    const { term, holder, committed } = await datasetLease(this.store, this.dataset.state).read();
     if (holder !== execution) return { cause: causeOf(error) };
     const area = this.areaOf({ term, holder });
     const cause = (await this.store.get(area.key('failure')))?.body.toString() ?? causeOf(error);
@@ -104,12 +108,12 @@ export class FunctionSteps {
   }
 
   private areaOf(holding: Holding): WorkArea {
-    const { state } = this.site.stream;
+    const { state } = this.dataset;
     return new WorkArea(this.store, state, datasetLease(this.store, state), holding);
   }
 
-  private stepsOf(request: RepairRequest, holding: Holding): Steps<RepairRequest> {
-    return new Steps(procedureFor(request), jobOf(this.site, request, this.areaOf(holding)));
+  private stepsOf(request: Request, holding: Holding): Pick<Steps, 'advance' | 'work'> {
+    return this.stepsFor(request, this.areaOf(holding));
   }
 }
 

@@ -58,9 +58,14 @@ export interface Site {
   readonly send?: (rows: readonly ValidRow[]) => Promise<void>;
 }
 
-export interface Job<Request> extends Site {
+/** All that the steps need, whatever the kind of dataset and of work. */
+export interface AnyJob<Request = { readonly dryRun?: boolean }> {
   readonly request: Request;
   readonly work: WorkArea;
+  readonly limits: Limits;
+}
+
+export interface Job<Request> extends Site, AnyJob<Request> {
   readonly validator: Validator;
 }
 
@@ -85,13 +90,13 @@ export interface Done<Task> extends Result {
 }
 
 /** Tasks that can run in any order, at once, and more than once. Tasks and results are plain JSON. */
-export interface Phase<Request, Task = unknown, Findings = object> {
+export interface Phase<Request, Task = unknown, Findings = object, J = Job<Request>> {
   /** Letters and hyphens. It starts the names of its tasks. */
   readonly name: string;
   /** For the progress line. */
   readonly title: string;
-  plan(job: Job<Request>, after?: string): AsyncIterable<Planned<Task>>;
-  run(job: Job<Request>, task: Task): Promise<Findings & Done<Task>>;
+  plan(job: J, after?: string): AsyncIterable<Planned<Task>>;
+  run(job: J, task: Task): Promise<Findings & Done<Task>>;
 }
 
 export interface Conclusion<Report> {
@@ -103,9 +108,9 @@ export interface Conclusion<Report> {
 }
 
 /** One kind of repair. Its phases only stage changes: whether they are committed is decided once, at the end. */
-export interface Procedure<Request, Report> {
-  readonly phases: readonly Phase<Request>[];
-  conclude(job: Job<Request>): Promise<Conclusion<Report>>;
+export interface Procedure<Request, Report, J = Job<Request>> {
+  readonly phases: readonly Phase<Request, unknown, object, J>[];
+  conclude(job: J): Promise<Conclusion<Report>>;
 }
 
 /** An item of a listing, with what it counts towards each limit. Without `item`, it is only passed over. */

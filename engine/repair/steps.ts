@@ -2,7 +2,7 @@ import { count } from '../../model/core/text';
 import { concurrently } from '../../runtime/concurrently';
 import { assertHolds, type Holding } from '../../runtime/lease';
 import { mendOldJournal } from './old-journal';
-import { inTasks, type Done, type Job, type Phase, type Procedure, type Weighed } from './procedure';
+import { inTasks, type AnyJob, type Done, type Phase, type Procedure, type Weighed } from './procedure';
 
 /** How a repair ended. */
 export interface Outcome<Report = unknown> {
@@ -37,7 +37,9 @@ type Action = (outcome: Outcome) => Promise<Outcome>;
 
 const RESULTS_PER_TASK = 5;
 
-function publishing<Request>(name: string, title: string): Phase<Request, string[]> {
+type AnyPhase<J> = Phase<never, unknown, object, J>;
+
+function publishing(name: string, title: string): Phase<never, string[], object, AnyJob> {
   return {
     name,
     title,
@@ -60,12 +62,12 @@ function publishing<Request>(name: string, title: string): Phase<Request, string
  * A repair as steps, each of which can be killed and repeated. `advance` plans a round of tasks and `work` runs one.
  * Step Functions calls them in AWS, and `runSteps` does on this machine.
  */
-export class Steps<Request extends { readonly dryRun?: boolean }> {
-  private readonly stages: readonly (Phase<Request> | Action)[];
+export class Steps<J extends AnyJob = AnyJob> {
+  private readonly stages: readonly (AnyPhase<J> | Action)[];
 
   constructor(
-    private readonly procedure: Procedure<Request, unknown>,
-    private readonly job: Job<Request>,
+    private readonly procedure: Procedure<never, unknown, J>,
+    private readonly job: J,
   ) {
     this.stages = [
       publishing('mend', 'Publishing the work of an interrupted command'),
@@ -102,7 +104,7 @@ export class Steps<Request extends { readonly dryRun?: boolean }> {
     const { work } = this.job;
     await this.assertHeld();
     const [name, number, part] = task.split('.');
-    const phase = this.stages.find((stage) => typeof stage !== 'function' && stage.name === name) as Phase<Request>;
+    const phase = this.stages.find((stage) => typeof stage !== 'function' && stage.name === name) as AnyPhase<J>;
     const { rest } =
       (await work.result<Done<unknown>>(task)) ??
       (await work.putResult(task, await phase.run(this.job, await work.read(work.key(`task.${task}`)))));
@@ -112,7 +114,7 @@ export class Steps<Request extends { readonly dryRun?: boolean }> {
     return further;
   }
 
-  private async plan(phase: Phase<Request>, position: Position, next: Position): Promise<Round | undefined> {
+  private async plan(phase: AnyPhase<J>, position: Position, next: Position): Promise<Round | undefined> {
     const { limits } = this.job;
     const deadline = Date.now() + limits.milliseconds;
     const tasks: [name: string, task: unknown][] = [];
@@ -160,9 +162,9 @@ export class Steps<Request extends { readonly dryRun?: boolean }> {
 }
 
 /** Runs a repair to its end in this process, one task at a time. */
-export async function runSteps<Request extends { readonly dryRun?: boolean }, Report>(
-  procedure: Procedure<Request, Report>,
-  job: Job<Request>,
+export async function runSteps<J extends AnyJob, Report>(
+  procedure: Procedure<never, Report, J>,
+  job: J,
   onProgress: (phase: Round['phase'], done: number) => void,
 ): Promise<Outcome<Report>> {
   const steps = new Steps(procedure, job);
