@@ -238,6 +238,7 @@ function sourceOf(declaration: Declaration, layout: Layout, jobs: Jobs): Source 
     case 'query':
     case 'check':
     case 'warehouse-table':
+    case 'spectrum-view':
     case 'migration':
     case 'dashboard':
     case 'readers':
