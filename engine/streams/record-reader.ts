@@ -97,7 +97,12 @@ export class RecordReader {
    */
   read(record: SourceRecord, parseJson = parseExact, json?: string): unknown[] | Unreadable {
     try {
-      const found = json === undefined ? this.inputsIn(record, parseJson) : this.jsonRows(json, parseJson);
+      const found =
+        json === undefined
+          ? this.inputsIn(record, parseJson)
+          : record.row
+            ? [record.row]
+            : this.jsonRows(json, parseJson);
       if (found instanceof Unreadable) return found;
       const inputs = found.some(isLogsMessage)
         ? found.flatMap((input) =>
