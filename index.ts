@@ -1,5 +1,6 @@
 export type { RowOf } from './model/core/declaration';
 export { DeclarationError, LakewrightError } from './model/core/errors';
+export type { Age, ExpiryOptions } from './model/core/expiry';
 export type { ColumnOptions, Row, TypeName } from './model/core/row-types';
 export type { Duration, Schedule } from './model/core/rules';
 export type { EnvironmentOptions } from './model/platform/environment';

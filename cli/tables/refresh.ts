@@ -4,6 +4,7 @@ import type { Target } from '../../engine/core/target';
 import type { Declaration } from '../../model/core/declaration';
 import { LakewrightError, UsageError } from '../../model/core/errors';
 import { isCompacted } from '../../model/tables/compacted';
+import type { RunRequest } from '../../model/tables/protocol';
 import type { GlobalOptions } from '../core/options';
 import { findDeclared } from '../core/project';
 import { openTarget } from '../core/target';
@@ -17,8 +18,11 @@ function report(results: readonly JobResult[]): string[] {
 
 export async function refreshCommand(
   name: string | undefined,
-  options: GlobalOptions & { readonly env?: string; readonly full?: boolean; readonly compact?: boolean },
+  options: GlobalOptions & { readonly env?: string; readonly compact?: boolean } & Pick<RunRequest, 'full' | 'history'>,
 ): Promise<void> {
+  const { full, history } = options;
+  if (history && (!full || name === undefined))
+    throw new UsageError('--history cannot be undone, so it needs --full and the name of one table.');
   const target = await openTarget(options);
   const { platform } = target.project;
   const tables = [...platform.tables, ...(target.local ? [] : platform.datasets.filter(isCompacted))];
@@ -28,7 +32,7 @@ export async function refreshCommand(
   const chosen = name === undefined ? tables : [findDeclared(tables, name, 'derived or keyed table')];
   const jobs = chosen.map((table) => table.name);
   if (options.compact) return compact(target, jobs);
-  const [failure] = report(await refresh(target, { jobs, full: options.full }));
+  const [failure] = report(await refresh(target, { jobs, full, history }));
   if (failure) throw new LakewrightError(failure);
 }
 

@@ -1,6 +1,7 @@
 import { listAll, type ObjectInfo } from '../../runtime/object-store';
 import { listManifests } from '../landing/manifests';
 import { readLoadReport, type LoadReport } from '../warehouse/load-report';
+import { expiryOf } from '../../model/core/expiry';
 import { holdsData, prefixesOf } from '../../model/files/file-keys';
 import type { Files } from '../../model/files/files';
 import { stateOf, type FileManifest, type FileState, type Landing } from '../../model/files/manifest';
@@ -66,7 +67,7 @@ export async function fileStates(target: Target, dataset: FileDataset): Promise<
   }
 
   const files = [...new Set([...uploads.keys(), ...manifests.keys()])].filter(holdsData).sort();
-  return files.map((file) => {
+  const statuses = files.map((file): FileStatus => {
     const [upload, manifest] = [uploads.get(file), manifests.get(file)];
     const read = manifest?.refused?.upload ?? manifest?.landed?.upload ?? manifest?.removed;
     const readAt = read ? Date.parse(read.uploadedAt) : 0;
@@ -75,4 +76,6 @@ export async function fileStates(target: Target, dataset: FileDataset): Promise<
     const earlier = manifest && earlierOf(manifest);
     return { file, uploadedAt, uploaded: upload !== undefined, manifest, earlier, ...verdict };
   });
+  // An expired file leaves only its manifest, which keeps a late event from landing it again.
+  return expiryOf(dataset) ? statuses.filter(({ state, uploaded }) => uploaded || state !== 'removed') : statuses;
 }

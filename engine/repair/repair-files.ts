@@ -1,6 +1,7 @@
 import { concurrently } from '../../runtime/concurrently';
 import type { ArrivalRange } from '../streams/kept';
 import { LakewrightError, UsageError } from '../../model/core/errors';
+import { expiryOf } from '../../model/core/expiry';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { count, suggest } from '../../model/core/text';
 import type { FileRequest } from '../../model/files/file-events';
@@ -94,7 +95,7 @@ async function carryOut(
 ): Promise<Repair> {
   const gone = work.action === 'land' ? work.files.filter(({ uploaded }) => !uploaded) : [];
   const files = work.files.filter((file) => !gone.includes(file));
-  const failures = gone.map(
+  const failures = (expiryOf(dataset)?.expireSourcesAfter ? [] : gone).map(
     ({ file }) => `${visible(file)} is no longer in the landing bucket, so it was left as it is. Upload it again.`,
   );
   const headline = `${dataset.name}: ${count(files.length, 'file')} ${dryRun ? 'would be ' : ''}${DONE[work.action]}`;

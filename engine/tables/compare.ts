@@ -1,5 +1,6 @@
-import { quoteName } from '../../model/core/sql-text';
+import { quoteName, quoteText } from '../../model/core/sql-text';
 import { PERIOD } from '../../model/tables/names';
+import { periodAt } from '../../model/tables/periods';
 import type { DerivedSpec } from '../../model/tables/spec';
 import type { Build } from '../../model/tables/state';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
@@ -29,7 +30,10 @@ export function firstDifference(target: Target, table: DerivedSpec, build: Build
       `(FROM expected EXCEPT ALL FROM ${other})`,
       `(FROM ${other} EXCEPT ALL FROM expected)`,
     ]);
-    const first = `SELECT coalesce(${PERIOD}, 'null') FROM (${differences.join(' UNION ALL ')}) ORDER BY 1 LIMIT 1`;
+    // History has outlived the rows that it could be compared with.
+    const since = table.history && build.history ? periodAt(build.history.sealedBefore, table.history.every) : '';
+    const first = `SELECT coalesce(${PERIOD}, 'null') AS period FROM (${differences.join(' UNION ALL ')})
+      WHERE period >= ${quoteText(since)} ORDER BY 1 LIMIT 1`;
     return (await connection.runAndReadAll(first)).getRows().map(String)[0];
   }).catch((error: unknown) => {
     throw engineError(error);

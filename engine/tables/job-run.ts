@@ -1,6 +1,7 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { count } from '../../model/core/text';
 import { buildPrefix, REST } from '../../model/tables/names';
+import type { HistoryChoice } from '../../model/tables/protocol';
 import { isCopy, type JobSpec, type Source, type TableSpec } from '../../model/tables/spec';
 import {
   stateKey,
@@ -14,7 +15,8 @@ import { listAll, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import { storedColumns } from '../../sql/tables/statements';
 import { partitionsOfBuild, type Partitions } from './fingerprints';
-import { nextStatement, observe, record } from './plan';
+import { historyLoss, sealClosed, sealDeleted, type Marks } from './history';
+import { inherit, nextStatement, observe, record } from './plan';
 import type { Answer, QueryEngine } from './query-engine';
 
 export interface RunContext {
@@ -26,6 +28,8 @@ export interface RunContext {
   readonly deadline: number;
   /** What a source holds now. `isFresh` rules out a listing from before the last statement. */
   partitionsOf(source: Source, isFresh: boolean): Promise<Partitions>;
+  /** How far the datasets had expired before this call listed any of them. */
+  marks(): Promise<Marks>;
 }
 
 /** The call's time is up. All that the next call needs is stored. */
@@ -52,17 +56,23 @@ export class JobRun {
   }
 
   /** Brings a table up to date, or runs a check whose sources have changed. */
-  async refresh(isFull: boolean): Promise<Outcome> {
+  async refresh(isFull: boolean, choice?: HistoryChoice): Promise<Outcome> {
     const { job, state, context } = this;
     let isFresh = state.running !== undefined;
     const progress = await this.resume(isFull);
     if (progress.isDone) return state.outcome as Outcome;
-    const build = this.chooseBuild(progress);
+    const marks = await context.marks();
+    if (job.history) progress.marks ??= marks;
+    const loss = this.keptBuild(progress) ? undefined : historyLoss(job, state.live, choice);
+    if (loss) return this.end({ status: 'failed', reason: loss });
+    const build = this.chooseBuild(progress, choice);
+    sealDeleted(job, build, marks);
+    if (state.live && build !== state.live) inherit(job, build, state.live, progress.look);
     while (progress.failure === undefined) {
       const sources = new Map<Source, Partitions>();
       for (const source of job.sources) sources.set(source, await context.partitionsOf(source, isFresh));
       observe(job, build, sources, { look: ++state.looks, run: context.run });
-      const statement = nextStatement(job, build, progress.look);
+      const statement = nextStatement(job, build, progress.look, state.live);
       if (!statement) return this.complete(build);
       await this.send(statement);
       isFresh = statement.kind !== 'create';
@@ -106,10 +116,15 @@ export class JobRun {
     return (state.run = { id: context.run, look: state.looks + 1, periods: 0, maintained: [], needsBuild: isFull });
   }
 
-  /** The build to write: the one in use, unless its definition is outdated or a new one was asked for. */
-  private chooseBuild(progress: Progress): Build {
+  /** The build to go on with, unless every one's definition is outdated or a new one was asked for. */
+  private keptBuild({ needsBuild }: Progress): Build | undefined {
     const { job, state } = this;
-    const kept = [state.next, state.live].find((build) => !progress.needsBuild && build?.definition === job.definition);
+    return [state.next, state.live].find((build) => !needsBuild && build?.definition === job.definition);
+  }
+
+  private chooseBuild(progress: Progress, choice?: HistoryChoice): Build {
+    const { job, state } = this;
+    const kept = this.keptBuild(progress);
     if (kept !== state.next) this.retire(state.next);
     if (kept) {
       if (kept === state.live) state.next = undefined;
@@ -118,7 +133,8 @@ export class JobRun {
     // An apply can change the definition in the middle of a run.
     Object.assign(progress, { needsBuild: false, look: state.looks + 1 });
     const id = randomBytes(4).toString('hex');
-    return (state.next = { id, definition: job.definition, columns: storedColumns(job), periods: {} });
+    const history = choice !== 'drop' && state.live?.history?.hasRows ? structuredClone(state.live.history) : undefined;
+    return (state.next = { id, definition: job.definition, columns: storedColumns(job), periods: {}, history });
   }
 
   private retire(build: Build | undefined): void {
@@ -128,6 +144,7 @@ export class JobRun {
   private async complete(build: Build): Promise<Outcome> {
     const { job, state } = this;
     if (isCopy(job)) build.copiedUpTo = [...partitionsOfBuild(build).keys()].findLast((period) => period !== REST);
+    sealClosed(job, build, state.run?.marks ?? {});
     if (build === state.next) {
       this.retire(state.live);
       Object.assign(state, { live: build, next: undefined, isUnannounced: job.kind !== 'check' });

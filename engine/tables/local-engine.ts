@@ -3,22 +3,32 @@ import { join } from 'node:path';
 import { duckdbType } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { jobId } from '../../model/tables/graph';
-import { buildPrefix, PERIOD } from '../../model/tables/names';
+import { buildName, buildPrefix, PERIOD } from '../../model/tables/names';
 import type { JobSpec } from '../../model/tables/spec';
 import { localManifestKey, type LocalManifest, type Merge, type Statement } from '../../model/tables/state';
 import type { Database } from '../../runtime/duckdb';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
 import { listAll } from '../../runtime/object-store';
 import { checkSql } from '../../sql/athena/check';
+import type { Rows } from '../../sql/athena/scope';
 import { nameList } from '../../sql/tables/select';
 import { mergeSql } from '../../sql/tables/statements';
 import type { Target } from '../core/target';
 import { engineError, resultOfCompiled } from '../query/local-engine';
 import { LakeCatalog } from '../query/local-lake';
-import { buildFiles, readParquet } from '../query/stored-tables';
+import { buildFiles, liveBuild, readParquet } from '../query/stored-tables';
 import type { Answer, QueryEngine } from './query-engine';
 
 const WORK = 'merged';
+
+/** The lake, and the builds that a statement takes a table's history from. */
+class WriterCatalog extends LakeCatalog {
+  readonly builds = new Map<string, Rows>();
+
+  override table(path: readonly string[]): Rows {
+    return this.builds.get(path.join('.')) ?? super.table(path);
+  }
+}
 
 /** Runs the writer's selects and merges on DuckDB. A build is a Parquet file for each period, and a list of them. */
 export class LocalEngine implements QueryEngine {
@@ -45,7 +55,9 @@ export class LocalEngine implements QueryEngine {
     const declared = [...project.platform.tables, ...project.platform.checks].find((each) => jobId(each) === job.id);
     // DuckDB would read a source that the job does not list, and no later refresh would see it change.
     if (declared && statement.kind !== 'create') checkSql(declared, deployment);
-    const lake = new LakeCatalog(this.database.connection, this.target);
+    const lake = new WriterCatalog(this.database.connection, this.target);
+    const live = job.history && (await liveBuild(this.target.store('lake'), job));
+    if (live) lake.builds.set(buildName(job, live.build.id), live.rows);
     switch (statement.kind) {
       case 'merge':
         await this.merge(job, statement, await lake.translate(statement.source));

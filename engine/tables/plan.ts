@@ -1,9 +1,11 @@
 import { REST } from '../../model/tables/names';
 import type { JobSpec, KeyedSpec, Source } from '../../model/tables/spec';
 import type { Build, PeriodState, Statement } from '../../model/tables/state';
+import { keptChanges, keptPeriods } from '../../sql/tables/history';
 import { failuresSelect, newestSelect, periodsSelect } from '../../sql/tables/select';
 import { replacement, upsert } from '../../sql/tables/statements';
 import { fingerprintOf, hasOnlyGrown, inputsOf, wholeInputsOf, type Partitions } from './fingerprints';
+import { isSealed } from './history';
 import type { Answer } from './query-engine';
 
 /** Athena writes no more partitions in one statement. */
@@ -23,30 +25,44 @@ export function observe(
 ): void {
   const inputs = inputsOf(job, sources, run);
   for (const name of new Set([...Object.keys(build.periods), ...inputs.keys()])) {
+    if (isSealed(job, build, name)) continue;
     const period = (build.periods[name] ??= {});
     if (period.inputs === inputs.get(name)) continue;
     period.inputs = inputs.get(name);
     period.staleSince ??= look;
   }
-  if (job.kind === 'keyed-table') observeChanges(build, [...sources.values()][0] as Partitions);
+  if (job.kind === 'keyed-table') observeChanges(job, build, [...sources.values()][0] as Partitions);
+}
+
+/** Marks the periods that a new build must copy from the one in use, because they cannot be computed again. */
+export function inherit(job: JobSpec, build: Build, live: Build, look: number): void {
+  for (const [name, { inputs = '', version }] of Object.entries(live.periods)) {
+    if (version && isSealed(job, build, name)) build.periods[name] ??= { inputs, staleSince: look };
+  }
 }
 
 /** Merging is enough while changes are only added. Once one is taken away, an older change may be the newest again. */
-function observeChanges(build: Build, partitions: Partitions): void {
+function observeChanges(job: JobSpec, build: Build, partitions: Partitions): void {
   const { seen = {}, unmerged } = build.changes ?? {};
   const now = Object.fromEntries([...partitions].map(([partition, parts]) => [partition, fingerprintOf(parts)]));
   const changed = Object.keys(now).filter((partition) => now[partition] !== seen[partition]);
-  const hasGrown = Object.entries(seen).every(([partition, was]) => hasOnlyGrown(was, partitions.get(partition)));
+  const hasGrown = Object.entries(seen).every(
+    ([partition, was]) => isSealed(job, build, partition) || hasOnlyGrown(was, partitions.get(partition)),
+  );
   build.changes = { seen: now, unmerged: unmerged && hasGrown ? [...new Set([...unmerged, ...changed])] : undefined };
 }
 
-/** The next statement towards rows that were current at `look`, or nothing once the build has them. */
-export function nextStatement(job: JobSpec, build: Build, look: number): Statement | undefined {
+/**
+ * The next statement towards rows that were current at `look`, or nothing once the build has them.
+ * @param live the build in use, which holds the history.
+ */
+export function nextStatement(job: JobSpec, build: Build, look: number, live = build): Statement | undefined {
   if (job.kind !== 'check' && !build.isCreated) return { kind: 'create', build: build.id, columns: build.columns };
   const periodsWhere = (test: (period: PeriodState) => boolean): string[] =>
     Object.entries(build.periods).flatMap(([name, period]) => (test(period) ? [name] : []));
   // The newest come first, and the rest before them, so that a row which leaves the rest is never there twice.
   const due = periodsWhere(({ staleSince = Infinity }) => staleSince <= look)
+    .filter((period) => build !== live || !isSealed(job, build, period))
     .sort()
     .reverse()
     .slice(0, PERIODS_PER_COMMIT);
@@ -55,8 +71,10 @@ export function nextStatement(job: JobSpec, build: Build, look: number): Stateme
     case 'check':
       return { kind: 'select', build: build.id, sql: failuresSelect(job) };
     case 'keyed-table':
-      return keyedStatement(job, build);
+      return keyedStatement(job, build, live);
     case 'derived-table': {
+      const sealed = due.filter((period) => isSealed(job, build, period));
+      if (sealed.length > 0) return replacement(build, sealed, keptPeriods(job, live, sealed));
       const known = periodsWhere(({ inputs }) => inputs !== undefined);
       const filled = due.filter((period) => known.includes(period));
       return replacement(build, due, periodsSelect(job, filled, known));
@@ -64,9 +82,12 @@ export function nextStatement(job: JobSpec, build: Build, look: number): Stateme
   }
 }
 
-function keyedStatement(table: KeyedSpec, build: Build): Statement {
+function keyedStatement(table: KeyedSpec, build: Build, live: Build): Statement {
   const unmerged = build.changes?.unmerged;
-  if (!unmerged || table.canLoseChanges) return replacement(build, [REST], newestSelect(table));
+  if (!unmerged || table.canLoseChanges) {
+    const kept = build.history?.hasRows ? keptChanges(table, live, build.history.sealedBefore) : undefined;
+    return replacement(build, [REST], newestSelect(table, undefined, kept));
+  }
   const canPrune = table.isPartitioned && unmerged.length > 0 && unmerged.length <= MOST_LISTED_PARTITIONS;
   return upsert(build, table, newestSelect(table, canPrune ? unmerged : undefined));
 }

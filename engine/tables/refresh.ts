@@ -46,6 +46,8 @@ export async function refresh(target: Target, request: RunRequest = {}): Promise
   else await (await import('./deployed-run')).runDeployed(target.deployment, request);
   const results = await resultsOf(target, jobs);
   for (const { job, state } of results) {
+    // A refresh that would lose history begins no build.
+    if (state?.outcome?.status === 'failed' && state.live?.history) continue;
     if (state?.outcome?.status === 'held' || (state?.next ?? state?.live)?.definition === job.definition) continue;
     throw new LakewrightError(
       `${job.kind} "${job.name}" is not deployed as it is declared here. Apply the lake stack, and run this again.`,

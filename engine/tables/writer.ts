@@ -1,4 +1,5 @@
 import { digestOf } from '../../model/core/digest';
+import type { ExpiryMark } from '../../model/expiry/mark';
 import { WRITER_STATE } from '../../model/tables/names';
 import { JOBS_FAILED, jobsFor, type RunRequest, type WriterReply } from '../../model/tables/protocol';
 import type { JobSpec, Source } from '../../model/tables/spec';
@@ -7,6 +8,7 @@ import { Lease } from '../../runtime/lease';
 import type { ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import { listPartitions, partitionsOfBuild, type Partitions } from './fingerprints';
+import type { Marks } from './history';
 import { JobRun, OutOfTime, type RunContext } from './job-run';
 import type { QueryEngine } from './query-engine';
 
@@ -87,6 +89,7 @@ class Work implements RunContext {
   readonly deadline: number;
   readonly opened = new Map<string, JobRun>();
   private readonly listings = new Map<string, Partitions>();
+  private knownMarks?: Promise<Marks>;
   private readonly request: RunRequest;
   private readonly jobs: readonly JobSpec[];
 
@@ -97,7 +100,7 @@ class Work implements RunContext {
 
   /** Gives the failures. */
   async refresh(): Promise<string[]> {
-    const { full = false, jobs: named } = this.request;
+    const { full = false, jobs: named, history } = this.request;
     const outcomes = new Map<JobSpec, Outcome>();
     for (const job of this.jobs) {
       const [unmet, outcome] =
@@ -105,7 +108,7 @@ class Work implements RunContext {
       const jobRun = await this.open(job);
       const isFull = full && (named?.includes(job.id) ?? true);
       const reason = unmet && `${unmet.kind} "${unmet.name}" ${outcome?.status === 'held' ? 'is held back' : 'failed'}`;
-      outcomes.set(job, await (reason ? jobRun.hold(reason) : jobRun.refresh(isFull)));
+      outcomes.set(job, await (reason ? jobRun.hold(reason) : jobRun.refresh(isFull, isFull ? history : undefined)));
     }
     return [...outcomes].flatMap(([job, { status, reason }]) => (status === 'failed' ? [failureOf(job, reason)] : []));
   }
@@ -127,6 +130,19 @@ class Work implements RunContext {
     const partitions = (!isFresh && this.listings.get(prefix)) || (await listPartitions(this.store, prefix));
     this.listings.set(prefix, partitions);
     return partitions;
+  }
+
+  marks(): Promise<Marks> {
+    return (this.knownMarks ??= this.readMarks());
+  }
+
+  private async readMarks(): Promise<Marks> {
+    const marks: Record<string, ExpiryMark> = {};
+    for (const key of new Set(this.jobs.flatMap(({ history }) => history?.routes.map(({ mark }) => mark) ?? []))) {
+      const stored = await readVersioned<ExpiryMark>(this.store, key);
+      if (stored) marks[key] = stored.value;
+    }
+    return marks;
   }
 
   private async open(job: JobSpec): Promise<JobRun> {

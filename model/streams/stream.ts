@@ -1,5 +1,6 @@
 import { generatedColumn, readDatasetColumns, type Column } from '../core/columns';
 import { faultsOf, readRenamedFrom, relativeToCaller, type RowOf, type Table } from '../core/declaration';
+import { EXPIRY_RULES, readExpiry, type Expiry, type ExpiryOptions } from '../core/expiry';
 import { freshness } from '../core/freshness';
 import {
   PARTITION_KEY,
@@ -31,7 +32,8 @@ type Changes = ChangeFormat | ChangesOptions | undefined;
 /** The declared columns, with those that a stream of changes gains. */
 type AllColumns<C extends ColumnsInput, F extends Changes> = [F] extends [undefined] ? C : C & ChangeColumns;
 
-export interface StreamOptions<C extends ColumnsInput, F extends Changes = undefined> extends TuningOptions {
+export interface StreamOptions<C extends ColumnsInput, F extends Changes = undefined>
+  extends TuningOptions, ExpiryOptions {
   /** Where producers put records: straight on Firehose, or on a Kinesis data stream. @default 'direct' */
   readonly source?: StreamSource;
   /** Each is a type, or an object with a type and options. */
@@ -101,6 +103,7 @@ export interface Stream<R = unknown> extends Table<R, 'stream'> {
   readonly pack: boolean;
   readonly volume?: StreamVolume;
   readonly freshness?: Duration;
+  readonly expiry?: Expiry;
   /** Absolute paths. */
   readonly transform?: string;
   readonly samples: readonly string[];
@@ -165,6 +168,7 @@ export function stream<const C extends ColumnsInput, F extends Changes = undefin
       renamedFrom: anything,
       description,
       ...TUNING_RULES,
+      ...EXPIRY_RULES,
     },
     ['columns'],
   );
@@ -195,6 +199,7 @@ export function stream<const C extends ColumnsInput, F extends Changes = undefin
     tuning: { ...DEFAULT_TUNING, ...readTuning(faults, '', given, source) },
     pack: given.pack ?? !STREAM_SOURCES[source].hasShards,
     freshness: given.freshness,
+    expiry: readExpiry(faults, given, partition),
     volume: readStreamVolume(faults, given.volume),
     transform: given.transform && locate(given.transform),
     samples: (given.samples ?? []).map(locate),

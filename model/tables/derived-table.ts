@@ -6,8 +6,10 @@ import type { CheckedColumns, ColumnsInput, ColumnsOfType, Row } from '../core/r
 import { anything, description, duration, flag, listOf, oneOf, rule, schedule, text } from '../core/rules';
 import type { Duration, Schedule } from '../core/rules';
 import { storedSources } from '../platform/catalog';
-import { isDeclaration, narrowed } from '../platform/kinds';
+import { isDeclaration } from '../platform/kinds';
 import { athenaSql, sqlTemplate, type Sql } from '../views/sql';
+import { timePartitionOf } from './by-time';
+import { checkKeptPeriods, onExpiry, requireOnExpiry, type OnExpiry } from './history';
 import { HOURLY, namedColumns, readsClock } from './declaring';
 import { BOOKKEEPING_COLUMNS } from './names';
 
@@ -34,6 +36,11 @@ export interface DerivedTableOptions<C extends ColumnsInput> {
   readonly sql: Sql;
   /** Replaces only the periods whose sources have changed. @default any change replaces every row */
   readonly incremental?: IncrementalOptions<ColumnsOfType<C, 'timestamp' | 'date'>>;
+  /**
+   * Required when a source has `expireAfter`. With 'follow', rows go when those that they were made from expire. With
+   * 'keep', they stay as history, also through a full refresh. 'keep' needs `incremental`. @default none
+   */
+  readonly onExpiry?: OnExpiry;
   /** How often AWS brings it up to date. @default '1 hour' */
   readonly schedule?: Schedule;
   /** The first line of its view in Athena, as a comment. @default none */
@@ -54,6 +61,7 @@ export interface Incremental {
 export interface DerivedTable<R = unknown> extends Table<R, 'derived-table'> {
   readonly sql: Sql;
   readonly incremental?: Incremental;
+  readonly onExpiry?: OnExpiry;
   /** An EventBridge Scheduler expression. */
   readonly schedule: string;
   readonly description?: string;
@@ -79,6 +87,7 @@ export function derivedTable<const C extends ColumnsInput>(
     columns: { ...anything, expected: "an object like { day: 'date' }" },
     sql: sqlTemplate,
     incremental: anything,
+    onExpiry,
     schedule,
     description,
     check: flag,
@@ -86,24 +95,23 @@ export function derivedTable<const C extends ColumnsInput>(
   const given = faults.options('', options, rules, ['columns', 'sql']);
   const tableColumns = readColumns(faults, given.columns, BOOKKEEPING_COLUMNS);
   const sql = athenaSql(faults, given.sql);
+  const incremental =
+    given.incremental === undefined ? undefined : readIncremental(faults, given.incremental, tableColumns, sql);
+  requireOnExpiry(faults, options?.onExpiry, sql);
+  if (given.onExpiry === 'keep') checkKeptPeriods(faults, { uses: sql.uses, incremental });
   return {
     kind: 'derived-table',
     name,
     tableColumns,
     sql,
-    incremental:
-      given.incremental === undefined ? undefined : readIncremental(faults, given.incremental, tableColumns, sql),
+    incremental,
+    onExpiry: given.onExpiry,
     schedule: given.schedule ?? HOURLY,
     description: given.description,
     check: given.check ?? true,
     uses: sql.uses,
     faults: faults.found,
   };
-}
-
-function isPartitionedByTime(source: Declaration): boolean {
-  const table = narrowed(source);
-  return 'incremental' in table ? !!table.incremental : 'partition' in table && !!table.partition?.by;
 }
 
 function readIncremental(faults: Faults, input: unknown, columns: readonly Column[], sql: Sql): Incremental {
@@ -127,7 +135,7 @@ function readIncremental(faults: Faults, input: unknown, columns: readonly Colum
   for (const { name } of wholeSources.filter((table) => !sources.includes(table))) {
     faults.add(`incremental.whole lists "${name}", which the SQL does not read. Take it out.`);
   }
-  const ranged = sources.filter(isPartitionedByTime).map(({ name }) => `"${name}"`);
+  const ranged = sources.filter(timePartitionOf).map(({ name }) => `"${name}"`);
   if (!whole && ranged.length > 1) {
     faults.add(
       `sql reads ${ranged.join(' and ')}, and each would be read only for the period that is computed. ` +

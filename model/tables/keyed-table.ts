@@ -6,6 +6,7 @@ import { CHANGE_OP, CHANGE_ORDER, UNCHANGED_COLUMNS } from '../streams/changes';
 import type { Stream } from '../streams/stream';
 import { checkedSql, sqlTemplate, verbatim, type Sql } from '../views/sql';
 import { HOURLY, namedColumns, readsClock } from './declaring';
+import { onExpiry, requireOnExpiry, type OnExpiry } from './history';
 import { isBookkeeping } from './names';
 
 export interface KeyedTableOptions<R> {
@@ -20,6 +21,11 @@ export interface KeyedTableOptions<R> {
   readonly orderBy?: readonly (keyof NoInfer<R> & string)[];
   /** A condition on a change that makes it a delete. @default the database's deletes for a stream with `changes`, and otherwise none */
   readonly deletedWhen?: Sql;
+  /**
+   * Required when a source has `expireAfter`. With 'follow', rows go when those that they were made from expire. With
+   * 'keep', they stay as history, also through a full refresh. @default none
+   */
+  readonly onExpiry?: OnExpiry;
   /** How often AWS brings it up to date. @default '1 hour' */
   readonly schedule?: Schedule;
   /** The first line of its view in Athena, as a comment. @default none */
@@ -33,6 +39,7 @@ export interface KeyedTable<R = unknown> extends Table<R, 'keyed-table'> {
   readonly key: readonly string[];
   readonly orderBy: readonly string[];
   readonly deletedWhen?: Sql;
+  readonly onExpiry?: OnExpiry;
   /** An EventBridge Scheduler expression. */
   readonly schedule: string;
   readonly description?: string;
@@ -54,6 +61,7 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
     key: listOf(text()),
     orderBy: listOf(text()),
     deletedWhen: sqlTemplate,
+    onExpiry,
     schedule,
     description,
     check: flag,
@@ -80,6 +88,8 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
   if (deletedWhen && (deletedWhen.uses.length > 0 || readsClock(deletedWhen))) {
     faults.add('deletedWhen reads a table or the present time. Use only the columns of the change.');
   }
+  const uses = given.from ? [given.from] : [];
+  requireOnExpiry(faults, options?.onExpiry, { uses });
   return {
     kind: 'keyed-table',
     name,
@@ -88,10 +98,11 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
     key: key.map((column) => column.name),
     orderBy: orderBy.map((column) => column.name),
     deletedWhen,
+    onExpiry: given.onExpiry,
     schedule: given.schedule ?? HOURLY,
     description: given.description,
     check: given.check ?? true,
-    uses: given.from ? [given.from] : [],
+    uses,
     faults: faults.found,
   };
 }

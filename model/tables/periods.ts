@@ -3,7 +3,7 @@ import { partitionOf, type Period } from '../core/partitioning';
 /** A stretch of time in milliseconds, without its end. */
 export type Span = readonly [start: number, end: number];
 
-const periodAt = (time: number, every: Period): string => partitionOf(new Date(time).toISOString(), every);
+export const periodAt = (time: number, every: Period): string => partitionOf(new Date(time).toISOString(), every);
 
 /** The time that a period covers, given as a `dt` such as `2024-01`, `2024-01-31` or `2024-01-31-23`. */
 export function spanOf(period: string): Span {

@@ -5,12 +5,17 @@ import { HOURLY } from './declaring';
 import { isStoredTable, jobId, type Job, type Jobs } from './graph';
 import type { JobSpec } from './spec';
 
+/** Consents to a loss of history: of the values that today's columns cannot take, or of all of it. */
+export type HistoryChoice = 'convert' | 'drop';
+
 /** The input of a run. */
 export interface RunRequest {
   /** Job ids. What they need comes first, and the checks of the tables follow. @default every job */
   readonly jobs?: readonly string[];
   /** Builds the named tables anew. */
   readonly full?: boolean;
+  /** For `full`. @default history is kept whole, or the refresh fails */
+  readonly history?: HistoryChoice;
   /** Compacts and cleans up, in place of a refresh. */
   readonly maintain?: boolean;
   /** Nobody waits for its result, so it may leave its work to an equal run that is waiting already. */

@@ -2,9 +2,8 @@ import type { ColumnType, Field } from '../core/column-types';
 import type { Declaration } from '../core/declaration';
 import { digestOf } from '../core/digest';
 import type { Layout } from '../core/layout';
-import { PARTITION_KEY, type Partitioning, type Period } from '../core/partitioning';
-import { SOURCE_FILE } from '../files/files';
-import { catchAllPartition } from '../files/read-partitions';
+import { PARTITION_KEY, partitionColumn } from '../core/partitioning';
+import { SOURCE_FILE, type Files } from '../files/files';
 import { catalogColumns, SOURCE_LINE } from '../files/row-numbers';
 import { distinctName, isView, storedSources } from '../platform/catalog';
 import { narrowed } from '../platform/kinds';
@@ -13,12 +12,14 @@ import { deduplicatedSql } from '../streams/deduplicated';
 import { RECORD_ID, type Stream } from '../streams/stream';
 import { renderSql, sql, type Sql } from '../views/sql';
 import { viewSql, type View } from '../views/view';
+import { timePartitionOf, type TimePartition } from './by-time';
 import { SETTLES_AFTER_SECONDS } from './compacted';
 import { readsClock } from './declaring';
 import type { Incremental } from './derived-table';
-import { inOrder, jobId, needsOf, type Job, type Jobs } from './graph';
+import { historySpec, type HistorySpec } from './history';
+import { inOrder, isStoredTable, jobId, needsOf, type Job, type Jobs } from './graph';
 import type { KeyedTable } from './keyed-table';
-import { currentName, DELETED, landedName, orderColumn, PERIOD, REST } from './names';
+import { currentName, DELETED, landedName, orderColumn } from './names';
 
 /** A stored table that a job reads. */
 export interface Source {
@@ -29,11 +30,8 @@ export interface Source {
   readonly relation: string;
   /** Another name that SQL may use for it. */
   readonly alias?: string;
-  /** Present if it can be read a range of time at a time. Rows without a usable time are in `catchAll`. */
-  readonly partition?: {
-    readonly column: string;
-    readonly every: Period;
-    readonly catchAll?: string;
+  /** Present if it can be read a range of time at a time. */
+  readonly partition?: TimePartition & {
     /** The timestamp column that a landed row's partition was taken from. */
     readonly timestamp?: string;
   };
@@ -52,6 +50,8 @@ interface CommonSpec {
   readonly needs: readonly string[];
   readonly sources: readonly Source[];
   readonly columns: readonly Field[];
+  /** Only for a table with `onExpiry: 'keep'`. Some of its rows may be in no source any more. */
+  readonly history?: HistorySpec;
 }
 
 export interface QuerySpec {
@@ -76,7 +76,7 @@ export interface KeyedSpec extends CommonSpec {
   readonly key: readonly string[];
   /** `orderBy`, and then the columns that break its ties. */
   readonly order: readonly string[];
-  /** Generated columns of the source that are stored for `order`. */
+  /** Generated columns of the source that are stored for `order` and for `history`. */
   readonly carried: readonly Field[];
   /** Columns that a change may leave out. Each comes from the newest change that has it, whose order is in `order`. */
   readonly large: readonly { readonly name: string; readonly order: string }[];
@@ -107,7 +107,13 @@ export function specsOf(jobs: Jobs, layout: Layout, compacted: readonly Stream[]
   });
   return [
     ...inOrder(jobs).ordered.map((job) =>
-      specOf(job, ownPart(job), storedSources(job.uses).map(read), needsOf(job, jobs)),
+      specOf(
+        job,
+        ownPart(job),
+        storedSources(job.uses).map(read),
+        needsOf(job, jobs),
+        isStoredTable(job) ? historySpec(job, layout) : undefined,
+      ),
     ),
     ...compacted.map((stream) => {
       const partition = { column: PARTITION_KEY, every: stream.partition.every };
@@ -116,12 +122,18 @@ export function specsOf(jobs: Jobs, layout: Layout, compacted: readonly Stream[]
   ];
 }
 
-function specOf(job: Job | Stream, own: Own<JobSpec>, sources: readonly Source[], needs: readonly Job[]): JobSpec {
+function specOf(
+  job: Job | Stream,
+  own: Own<JobSpec>,
+  sources: readonly Source[],
+  needs: readonly Job[],
+  history?: HistorySpec,
+): JobSpec {
   const columns = job.kind === 'check' ? [] : job.tableColumns.map(({ name, type }) => ({ name, type }));
   // A source's new column changes no row of a table that does not name it.
   const read = sources.map(({ name, partition, visibility }) => [name, partition, visibility]);
-  const definition = digestOf(JSON.stringify([own, columns, read]), 12);
-  return { ...own, id: jobId(job), name: job.name, definition, needs: needs.map(jobId), sources, columns };
+  const definition = digestOf(JSON.stringify([own, columns, read, ...(history ? ['keep'] : [])]), 12);
+  return { ...own, id: jobId(job), name: job.name, definition, needs: needs.map(jobId), sources, columns, history };
 }
 
 type Own<Spec> = Spec extends JobSpec ? Omit<Spec, keyof CommonSpec> : never;
@@ -165,7 +177,7 @@ function querySpec(query: Sql): QuerySpec {
 /** PostgreSQL never leaves a value of these types out of a change. */
 const FIXED_SIZE: readonly ColumnType['kind'][] = ['boolean', 'int', 'bigint', 'double', 'date', 'timestamp'];
 
-function keyedPart({ kind, from, key, orderBy, deletedWhen }: KeyedTable): Own<KeyedSpec> {
+function keyedPart({ kind, from, key, orderBy, deletedWhen, onExpiry }: KeyedTable): Own<KeyedSpec> {
   const ties: Readonly<Record<typeof from.kind, readonly string[]>> = {
     // A stream has no order of its own, so a delete wins a tie.
     stream: [DELETED, RECORD_ID.name],
@@ -175,6 +187,8 @@ function keyedPart({ kind, from, key, orderBy, deletedWhen }: KeyedTable): Own<K
   const carried = [RECORD_ID, SOURCE_FILE, SOURCE_LINE].filter(
     ({ name }) => ties[from.kind].includes(name) && !from.columns.some((column) => column.name === name),
   );
+  // The partition of a row's change tells whether the row is history.
+  if (onExpiry === 'keep' && from.partition) carried.push(partitionColumn(from.partition));
   const isDebezium = from.kind === 'stream' && from.changes?.format === 'debezium';
   const large = from.columns.filter(
     (column) =>
@@ -195,15 +209,9 @@ function keyedPart({ kind, from, key, orderBy, deletedWhen }: KeyedTable): Own<K
   };
 }
 
-function byTime(
-  columns: readonly Field[],
-  partitioning?: Partitioning,
-  catchAll?: string,
-): Pick<Source, 'partition' | 'columns'> {
-  // The time of arrival says nothing about the period that a row belongs to.
-  if (!partitioning?.by) return {};
-  const { by, every } = partitioning;
-  const partition = { column: PARTITION_KEY, every, catchAll };
+function byTime(table: Stream | Files, columns: readonly Field[]): Pick<Source, 'partition' | 'columns'> {
+  const [partition, by] = [timePartitionOf(table), table.partition?.by];
+  if (!partition) return {};
   if (!columns.some(({ name, type }) => name === by && type.kind === 'timestamp')) return { partition };
   return { partition: { ...partition, timestamp: by }, columns: columns.map(({ name }) => name) };
 }
@@ -215,23 +223,18 @@ function sourceOf(declaration: Declaration, layout: Layout, jobs: Jobs): Source 
   switch (table.kind) {
     case 'stream': {
       const visibility = `${table.partition.since} ${deduplicatedSql({ ...table, tableColumns: [] })}`;
-      return { ...landed, ...byTime(table.tableColumns, table.partition), visibility };
+      return { ...landed, ...byTime(table, table.tableColumns), visibility };
     }
-    case 'files': {
-      const catchAll = table.partition && catchAllPartition(table.partition);
-      return { ...landed, ...byTime(catalogColumns(jobs, table), table.partition, catchAll) };
-    }
+    case 'files':
+      return { ...landed, ...byTime(table, catalogColumns(jobs, table)) };
     case 'folder':
     case 'export':
       return landed;
-    case 'derived-table':
-      if (!table.incremental) return named;
-      return {
-        ...named,
-        relation: currentName(table),
-        partition: { column: PERIOD, every: table.incremental.every, catchAll: REST },
-        columns: table.tableColumns.map(({ name }) => name),
-      };
+    case 'derived-table': {
+      const partition = timePartitionOf(table);
+      if (!partition) return named;
+      return { ...named, relation: currentName(table), partition, columns: table.tableColumns.map(({ name }) => name) };
+    }
     case 'keyed-table':
       return named;
     case 'view':

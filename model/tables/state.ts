@@ -1,4 +1,5 @@
 import type { Field } from '../core/column-types';
+import type { ExpiryMark } from '../expiry/mark';
 import { buildPrefix, WRITER_STATE } from './names';
 
 /** A statement as data. Athena runs its text, and the local lake runs a merge or a select on DuckDB. */
@@ -32,6 +33,18 @@ export interface PeriodState {
   version?: string;
 }
 
+/** What a build holds that its sources may not. */
+export interface History {
+  /** As in its table's `HistorySpec`. */
+  readonly grain: string;
+  /** The periods that end by this time are never computed again. A keyed table keeps the changes from before it. */
+  sealedBefore: number;
+  /** For each dataset, by the key of its mark: the time before which its partitions may be deleted. */
+  readonly released: Record<string, number>;
+  /** False while there was nothing to keep. */
+  hasRows?: boolean;
+}
+
 /** One Iceberg table, or the result of a check, for one definition. */
 export interface Build {
   /** Random, so that no build finds the files of another in its place. */
@@ -45,6 +58,8 @@ export interface Build {
   changes?: { seen: Record<string, string>; unmerged?: string[] };
   /** For the copy of a stream: the last partition up to which it was whole at the end of a refresh. */
   copiedUpTo?: string;
+  /** For a table that keeps its history, once a source has closed a partition. */
+  history?: History;
   /** For a check: how many rows it gave, and some of them. */
   failures?: { readonly count: number; readonly sample: readonly Readonly<Record<string, string | null>>[] };
 }
@@ -69,6 +84,8 @@ export interface Progress {
   hasWritten?: boolean;
   /** The run was asked for a new build, and has not begun it yet. */
   needsBuild?: boolean;
+  /** The marks of its expiring sources, as they were before the run's first look. */
+  marks?: Readonly<Record<string, ExpiryMark>>;
   /** The maintenance statements that have run. */
   readonly maintained: string[];
   wasBuilt?: boolean;

@@ -122,6 +122,8 @@ export class TableWriter extends Module {
     role.allow(actions('states', 'DescribeExecution'), [names.arn('states', `execution:${machine}:*`)]);
     this.lake.grantObjects(role, ['read', 'write'], [WRITER_RESULTS], 'results');
     this.grantTables(role);
+    const marks = new Set(jobs.flatMap(({ history }) => history?.routes.map(({ mark }) => mark) ?? []));
+    if (marks.size > 0) this.lake.grantObjects(role, ['read'], [...marks]);
     return writer;
   }
 

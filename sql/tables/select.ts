@@ -3,7 +3,7 @@ import { PARTITION_KEY, PERIOD_FORMATS, type Period } from '../../model/core/par
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { CHANGE_ORDER, UNCHANGED_COLUMNS } from '../../model/streams/changes';
 import type { Incremental } from '../../model/tables/derived-table';
-import { DELETED, PERIOD, RANK, REST } from '../../model/tables/names';
+import { DELETED, PERIOD, RANK, REST, WIPE } from '../../model/tables/names';
 import { rangesOf, spanOf, widened, type Span } from '../../model/tables/periods';
 import type { CheckSpec, DerivedSpec, KeyedSpec, Source } from '../../model/tables/spec';
 import { castList } from '../../model/views/view';
@@ -106,8 +106,11 @@ export function periodsSelect(table: DerivedSpec, periods: readonly string[], kn
   return `SELECT * FROM (${placed}) WHERE ${periods.length > 0 ? `${PERIOD} IN (${textList(periods)})` : 'false'}`;
 }
 
-/** The newest change of each key, deletes included, in some partitions or in all. */
-export function newestSelect(table: KeyedSpec, partitions?: readonly string[]): string {
+/**
+ * The newest change of each key, deletes included, in some partitions or in all.
+ * @param kept further changes: see `keptChanges`.
+ */
+export function newestSelect(table: KeyedSpec, partitions?: readonly string[], kept?: string): string {
   const { sources, key, order, large, deletedWhen } = table;
   const columns = [...table.columns, ...table.carried];
   const conditions = [
@@ -119,23 +122,26 @@ export function newestSelect(table: KeyedSpec, partitions?: readonly string[]): 
     const isLeftOut = `contains(${UNCHANGED_COLUMNS.name}, ${quoteText(name)})`;
     return `CASE WHEN ${isLeftOut} THEN NULL ELSE ${CHANGE_ORDER.name} END AS ${order}`;
   });
-  const changes = `SELECT ${[nameList(columns), ...orders].join(', ')}, coalesce((${deletedWhen}\n), false) AS ${DELETED}
+  const landed = `SELECT ${[nameList(columns), ...orders].join(', ')}, coalesce((${deletedWhen}\n), false) AS ${DELETED}
 FROM ${quoteName((sources[0] as Source).relation)} WHERE ${conditions.join(' AND ')}`;
+  const changes = kept ? `SELECT *, false AS ${WIPE} FROM (${landed}) UNION ALL ${kept}` : landed;
+  const wiped = kept ? [WIPE] : [];
 
   const ofKey = `PARTITION BY ${key.map(quoteName).join(', ')}`;
   const values = columns.map(({ name }) => {
     const own = large.find((column) => column.name === name);
     return own ? `max_by(${quoteName(name)}, ${own.order}) OVER (${ofKey}) AS ${quoteName(name)}` : quoteName(name);
   });
-  const newestFirst = order.map((name) => `${quoteName(name)} DESC NULLS LAST`).join(', ');
+  const newestFirst = [...wiped, ...order.map((name) => `${quoteName(name)} DESC NULLS LAST`)].join(', ');
   const ranked = [
     ...values,
     ...large.map(({ order }) => `max(${order}) OVER (${ofKey}) AS ${order}`),
     DELETED,
+    ...wiped,
     `row_number() OVER (${ofKey} ORDER BY ${newestFirst}) AS ${RANK}`,
   ];
   const stored = [nameList(columns), ...large.map(({ order }) => order), DELETED, `'${REST}' AS ${PERIOD}`];
-  return `SELECT ${stored.join(', ')} FROM (SELECT ${ranked.join(', ')} FROM (${changes})) WHERE ${RANK} = 1`;
+  return `SELECT ${stored.join(', ')} FROM (SELECT ${ranked.join(', ')} FROM (${changes})) WHERE ${RANK} = 1${kept ? ` AND NOT ${WIPE}` : ''}`;
 }
 
 export const SAMPLE_ROWS = 10;
