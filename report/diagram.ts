@@ -27,6 +27,7 @@ const KINDS: Readonly<Record<Kind, readonly [detail: string, role: string] | und
   'keyed-table': ['Keyed table', 'table'],
   view: ['Athena view', 'view'],
   'warehouse-table': ['Redshift table', 'warehouse'],
+  'spectrum-view': ['Redshift view', 'warehouse'],
   export: ['Export', 'table'],
   dashboard: ['QuickSight dashboard', 'dashboard'],
   query: undefined,

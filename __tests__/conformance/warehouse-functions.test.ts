@@ -7,10 +7,14 @@ import {
   CreateTableCommand,
   GetPartitionsCommand,
   GlueClient,
+  UpdateTableCommand,
 } from '@aws-sdk/client-glue';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { CreateSecretCommand, GetSecretValueCommand, SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import { CreateStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
+import { keyedTable, spectrumView, stream } from 'lakewright';
+import { DAY_MS } from '../../model/core/time';
+import { stateKey } from '../../model/tables/state';
 import { listAll } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
 import { execute } from '../support/cli';
@@ -140,4 +144,86 @@ test("on Serverless the zipped setup gives the loader the password in the loader
   const { username, password } = JSON.parse((await secrets.send(new GetSecretValueCommand({ SecretId }))).SecretString);
   const users = `SELECT rolname FROM pg_authid WHERE rolpassword = 'md5' || md5('${password}' || rolname)`;
   expect([username, await redshift.rows(users)]).toEqual(['lakewright_loader', ['lakewright_loader']]);
+});
+
+describe('Spectrum views', () => {
+  const since = new Date(Date.now() - 150 * DAY_MS).toISOString().slice(0, 10);
+  const id = { type: 'int', required: true };
+  function declared(columns = {}) {
+    const changes = stream('changes', { columns: { id, tags: 'array<int>', ...columns }, partition: { since } });
+    const orders = keyedTable('orders', { from: changes, key: ['id'], orderBy: ['id'] });
+    const warehouse = [changes, orders].map((from) => spectrumView(from.name, { from }));
+    return { datasets: [changes], tables: [orders], warehouse };
+  }
+  const table = { DatabaseName: 'acme_test', TableName: 'changes__spectrum' };
+  const read = (query: string) => redshift.rows(query, 'lakewright_reader');
+  let glue, setup;
+
+  /** Does what Terraform would, and gives what the setup changed. */
+  async function apply(lists, Command = UpdateTableCommand) {
+    const stack = warehouseStack(lists);
+    for (const { name, storage_descriptor: stored } of stack.ofType('aws_glue_catalog_table')) {
+      const Columns = stored.columns.map((column) => ({ Name: column.name, Type: column.type }));
+      const StorageDescriptor = { Location: stored.location, Columns };
+      await glue.send(new Command({ ...table, TableInput: { Name: name, StorageDescriptor } }));
+    }
+    setup = functionOf(stack, 'setup');
+    return (await setup()).changed;
+  }
+
+  /** As the table writer leaves a finished build. A plain table stands in for Iceberg's. */
+  async function build(buildId: string, rows: string) {
+    const name = `lake.orders__${buildId}`;
+    await redshift.run([`CREATE TABLE ${name} (id, lakewright_deleted) AS VALUES ${rows}`]);
+    const columns = [
+      { name: 'id', type: { kind: 'int' } },
+      { name: 'lakewright_deleted', type: { kind: 'boolean' } },
+    ];
+    await redshift.bucket.put(stateKey('orders'), JSON.stringify({ version: 1, live: { id: buildId, columns } }));
+  }
+
+  test('show a stream without its repeats, in partitions that are registered before their rows land', async () => {
+    await redshift.reset();
+    glue = new GlueClient({ endpoint: moto.url });
+    await redshift.run([
+      'CREATE SCHEMA lake',
+      `CREATE TABLE lake.changes__spectrum (id, note, record_id, dt) AS
+        VALUES (1, 'x', 'a', '${since}'), (1, 'x', 'a', '${since}'), (1, 'y', 'b', '${since}')`,
+    ]);
+    await apply(declared(), CreateTableCommand);
+    expect(await read('SELECT id, record_id FROM warehouse.changes ORDER BY 2')).toEqual(['1,a', '1,b']);
+    expect(await read('SELECT * FROM warehouse.orders')).toEqual([]);
+    await expect(redshift.rows('SELECT * FROM warehouse.changes', 'lakewright_loader')).rejects.toThrow('denied');
+
+    const { Partitions } = await glue.send(new GetPartitionsCommand(table));
+    expect(Partitions).toHaveLength(150 + 1 + 7);
+    expect(Partitions[0].StorageDescriptor.Location).toBe(redshift.bucket.location(`tables/changes/v1/dt=${since}/`));
+  });
+
+  test("follow each new build, without a keyed table's deletes, and send no statement in between", async () => {
+    await redshift.run(['CREATE USER lakewright_guest', 'GRANT USAGE ON SCHEMA warehouse TO lakewright_guest']);
+    await redshift.run(['GRANT SELECT ON warehouse.orders TO lakewright_guest']);
+    for (const [buildId, kept] of [
+      ['aa', '1'],
+      ['bb', '3'],
+    ]) {
+      await build(buildId, `(${kept}, false), (2, true)`);
+      expect(await setup({ viewsOnly: true })).toEqual({ changed: ['view orders'] });
+      expect(await redshift.rows('SELECT * FROM warehouse.orders', 'lakewright_guest')).toEqual([kept]);
+    }
+    redshift.log.length = 0;
+    expect([await setup({ viewsOnly: true }), redshift.log]).toEqual([{ changed: [] }, []]);
+  });
+
+  test('gain a new column, in old partitions too, and go when they are no longer declared', async () => {
+    expect(await apply(declared({ note: 'string' }))).toEqual(['view changes', 'view orders']);
+    expect(await read('SELECT note FROM warehouse.changes ORDER BY 1')).toEqual(['x', 'y']);
+    expect(await read('SELECT id, note FROM warehouse.orders')).toEqual(['3,']);
+    const { Partitions } = await glue.send(new GetPartitionsCommand(table));
+    const lacking = Partitions.filter((each) => !each.StorageDescriptor.Columns.some(({ Name }) => Name === 'note'));
+    expect([Partitions.length, lacking]).toEqual([158, []]);
+
+    await apply({});
+    expect(await redshift.rows("SELECT viewname FROM pg_views WHERE schemaname = 'warehouse'")).toEqual([]);
+  });
 });

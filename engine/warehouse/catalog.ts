@@ -1,8 +1,19 @@
-import { BatchDeletePartitionCommand, paginateGetPartitions, type GlueClient } from '@aws-sdk/client-glue';
+import {
+  BatchDeletePartitionCommand,
+  paginateGetPartitions,
+  type GlueClient,
+  type PartitionInput,
+} from '@aws-sdk/client-glue';
 import { chunksOf } from '../../model/core/lists';
 import type { Catalog, RegisteredPartition } from './work';
 
 const MOST_PARTITIONS_PER_DELETE = 25;
+
+export function describePartition({ Values = [], StorageDescriptor }: PartitionInput): RegisteredPartition {
+  const { Location = '', Columns = [] } = StorageDescriptor ?? {};
+  const columns = Columns.map(({ Name, Type }) => `${Name} ${Type}`);
+  return { values: Values, location: Location.replace(/\/?$/, '/'), columns };
+}
 
 /** The partitions of one Glue database's tables. */
 export class GlueCatalog implements Catalog {
@@ -14,15 +25,7 @@ export class GlueCatalog implements Catalog {
   async partitions(TableName: string): Promise<RegisteredPartition[]> {
     const found: RegisteredPartition[] = [];
     const pages = paginateGetPartitions({ client: this.client }, { DatabaseName: this.database, TableName });
-    for await (const page of pages) {
-      for (const { Values = [], StorageDescriptor: { Location = '', Columns = [] } = {} } of page.Partitions ?? []) {
-        found.push({
-          values: Values,
-          location: Location.replace(/\/?$/, '/'),
-          columns: Columns.map(({ Name, Type }) => `${Name} ${Type}`),
-        });
-      }
-    }
+    for await (const { Partitions = [] } of pages) found.push(...Partitions.map(describePartition));
     return found;
   }
 

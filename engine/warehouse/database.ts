@@ -1,4 +1,4 @@
-import { LakewrightError } from '../../model/core/errors';
+import { LakewrightError, messageOf } from '../../model/core/errors';
 import { BOOKS, BOOKS_FORMAT } from '../../sql/redshift/books';
 
 export type Row = Readonly<Record<string, string | null>>;
@@ -18,4 +18,11 @@ export async function assertBooksFormat(database: Pick<Database, 'query'>): Prom
   throw new LakewrightError(
     `The warehouse's records have format ${row?.version}, from a later release. Upgrade Lakewright.`,
   );
+}
+
+/** Puts what was being done before the message of a failure. */
+export async function explained(subject: string, work: Promise<void>): Promise<void> {
+  await work.catch((error: unknown) => {
+    throw new LakewrightError(`${subject}: ${messageOf(error)}`);
+  });
 }

@@ -1,4 +1,4 @@
-import { LakewrightError, messageOf } from '../../model/core/errors';
+import { LakewrightError } from '../../model/core/errors';
 import { SCHEMAS } from '../../model/warehouse/names';
 import {
   digest,
@@ -12,6 +12,7 @@ import {
   CREATE_BOOKS,
   CREATE_SCHEMAS,
   historyName,
+  recordObject,
   tableName,
   timestampLiteral,
 } from '../../sql/redshift/books';
@@ -19,13 +20,16 @@ import type { Dialect } from '../../sql/redshift/dialect';
 import { ExportSql } from '../../sql/redshift/export-sql';
 import { reshape } from '../../sql/redshift/schema-sql';
 import type { Shape } from '../../model/warehouse/shape';
-import { assertBooksFormat, type Database } from './database';
+import { assertBooksFormat, explained, type Database } from './database';
 import { RemovedColumns, type RemovedColumn } from './removed-columns';
+import type { SpectrumViews } from './spectrum-views';
 
 /** Who may use the warehouse. The local one has no users. */
 export interface Access {
   readonly createUsers: readonly string[];
   readonly steps: readonly AccessStep[];
+  /** The reader's views of the lake. */
+  readonly views?: SpectrumViews;
 }
 
 /** Statements that run outside a transaction, once for each `definition`. Running them twice does no harm. */
@@ -40,12 +44,6 @@ export interface AccessStep {
 type Kind = 'table' | 'history' | 'export' | 'access' | 'removed';
 
 const NO_ACCESS: Access = { createUsers: [], steps: [] };
-
-async function explained(subject: string, work: Promise<void>): Promise<void> {
-  await work.catch((error: unknown) => {
-    throw new LakewrightError(`${subject}: ${messageOf(error)}`);
-  });
-}
 
 /** Brings a database to its declarations. What is done is recorded there, so a second run changes nothing. */
 export class Setup {
@@ -62,8 +60,10 @@ export class Setup {
   async run(access = NO_ACCESS): Promise<string[]> {
     await this.openBooks(access);
     const migrations = await this.pendingMigrations();
-    for (const table of this.spec.tables) await explained(`warehouse-table "${table.name}"`, this.updateTable(table));
     for (const step of access.steps) await explained(step.name, this.grant(step));
+    // Views come before tables, so that a table can take the name of a view that is removed.
+    if (access.views) this.changes.push(...(await access.views.update()));
+    for (const table of this.spec.tables) await explained(`warehouse-table "${table.name}"`, this.updateTable(table));
     for (const each of migrations) await explained(`migration "${each.name}"`, this.migrate(each));
     await this.checkExports();
     await this.checkRemovedColumns();
@@ -141,13 +141,8 @@ export class Setup {
     definition: string | undefined,
     work: readonly string[],
   ): Promise<void> {
-    const { text, lock } = this.dialect;
-    await this.database.transaction([
-      ...lock(BOOKS.worker),
-      ...work,
-      `DELETE FROM ${BOOKS.objects} WHERE kind = ${text(kind)} AND name = ${text(name)}`,
-      ...(definition ? [`INSERT INTO ${BOOKS.objects} VALUES (${[kind, name, definition].map(text).join(', ')})`] : []),
-    ]);
+    const record = recordObject(this.dialect, kind, name, definition);
+    await this.database.transaction([...this.dialect.lock(BOOKS.worker), ...work, ...record]);
     if (definition) this.recorded.set(`${kind} ${name}`, definition);
     this.changes.push(`${kind} ${name}`);
   }

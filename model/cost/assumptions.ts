@@ -19,6 +19,8 @@ export const ASSUMED = {
   serverlessMinutesPerLoad: 2,
   /** Of a warehouse run that finds nothing to do, and of one that loads a file and exports it. */
   warehouseTransitions: { idle: { cluster: 15, serverless: 4 }, loading: 80 },
+  /** Of a run that finds the Spectrum views up to date. */
+  viewsRun: { transitions: 3, seconds: 2 },
 } as const;
 
 export const NOTES = {

@@ -12,7 +12,7 @@ import { NOTHING, type Facts, type Share, type Volumes } from './share';
 import { streamShare } from './streams';
 import { filesShare, folderShare } from './uploads';
 import { DAYS_IN_MONTH, SECONDS_IN_MONTH, type PricedResource, type Usage } from './usage';
-import { exportShare, warehouseShare, warehouseTableShare } from './warehouse';
+import { exportShare, spectrumViewsShare, warehouseShare, warehouseTableShare } from './warehouse';
 
 export interface CostLine {
   /** A declaration's name, or a shared part in parentheses, such as `(lake)`. */
@@ -63,6 +63,7 @@ function shareOf(declaration: Declaration, facts: Facts): Share {
       return refreshShare(declared, facts);
     case 'view':
     case 'query':
+    case 'spectrum-view':
     case 'migration':
     case 'dashboard':
     case 'readers':
@@ -101,6 +102,7 @@ export function estimate(resources: readonly PricedResource[], pricing: Pricing)
     ...resources.map((each) => [ownerOf(each, platform), { usage: idleUsage(each) }] as const),
     ...platform.declarations.map((each) => [each.name, shareOf(each, facts)] as const),
     ['(warehouse)', warehouseShare(facts)],
+    ['(warehouse)', spectrumViewsShare(facts)],
     ['(dashboards)', dashboardsShare(facts)],
   ];
 

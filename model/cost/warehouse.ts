@@ -6,12 +6,12 @@ import { ASSUMED, NOTES } from './assumptions';
 import { idleUsage } from './idle';
 import { NOTHING, type Facts, type Share } from './share';
 import { filesPerMonth } from './uploads';
-import { DAYS_IN_MONTH, GB, HOURS_IN_MONTH, runsOf, type Usage } from './usage';
+import { DAYS_IN_MONTH, GB, HOURS_IN_MONTH, lambdaUsage, runsOf, type Usage } from './usage';
 
 /** The workflow's runs, which all tables share. */
 export function warehouseShare(facts: Facts): Share {
-  if (!facts.find('aws_sfn_state_machine', 'warehouse')) return NOTHING;
-  const schedule = facts.find('aws_scheduler_schedule', 'warehouse');
+  if (!facts.find('aws_sfn_state_machine', 'warehouse', 'elt')) return NOTHING;
+  const schedule = facts.find('aws_scheduler_schedule', 'warehouse', 'elt');
   const scheduled = schedule ? runsOf(String(schedule.values.schedule_expression)) : 0;
   const sources = new Set(
     facts.platform.warehouse.flatMap((each) => (each.kind === 'warehouse-table' ? each.from : [])),
@@ -34,15 +34,26 @@ export function warehouseShare(facts: Facts): Share {
   };
 }
 
+/** The runs that keep the views up to date: one on the schedule, and about one for each refresh of their tables. */
+export function spectrumViewsShare(facts: Facts): Share {
+  const schedule = facts.find('aws_scheduler_schedule', 'warehouse', 'views');
+  if (!schedule) return NOTHING;
+  const triggers = facts.find('aws_cloudwatch_event_rule', 'warehouse', 'views') ? 2 : 1;
+  const runs = runsOf(String(schedule.values.schedule_expression)) * triggers;
+  const { transitions, seconds } = ASSUMED.viewsRun;
+  const setup = facts.find('aws_lambda_function', 'warehouse', 'setup');
+  return { usage: [['states.transition', (runs * transitions) / 1000], ...lambdaUsage(setup, runs, runs * seconds)] };
+}
+
 export function warehouseTableShare({ from, merge }: WarehouseTable, facts: Facts): Share {
-  if (!facts.find('aws_sfn_state_machine', 'warehouse')) return NOTHING;
+  if (!facts.find('aws_sfn_state_machine', 'warehouse', 'elt')) return NOTHING;
   // A merged table also keeps every file's rows.
   return { usage: [['redshift.storage', (facts.bytesPerMonth(from) / GB) * facts.monthsStored * (merge ? 2 : 1)]] };
 }
 
 export function exportShare(table: WarehouseExport, facts: Facts): Share {
   const files = filesPerMonth(table.from.from.name, facts);
-  if (files === 0 || !facts.find('aws_sfn_state_machine', 'warehouse')) return NOTHING;
+  if (files === 0 || !facts.find('aws_sfn_state_machine', 'warehouse', 'elt')) return NOTHING;
   const crawls = table.partitionBy ? Math.min(files, DAYS_IN_MONTH) : 0;
   return {
     usage: [

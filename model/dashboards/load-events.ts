@@ -23,6 +23,7 @@ const PATTERNS: Readonly<Record<Kind, Pattern | undefined>> = {
   check: undefined,
   view: undefined,
   query: undefined,
+  'spectrum-view': undefined,
   migration: undefined,
   dashboard: undefined,
   readers: undefined,

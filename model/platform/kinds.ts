@@ -26,6 +26,7 @@ const KINDS: Readonly<Record<Kind, Traits>> = {
   view: { storage: 'view', repeats: false, namesRoles: false, needsWarehouse: false },
   query: { storage: 'none', repeats: false, namesRoles: false, needsWarehouse: false },
   'warehouse-table': { storage: 'redshift', repeats: false, namesRoles: true, needsWarehouse: true },
+  'spectrum-view': { storage: 'none', repeats: false, namesRoles: false, needsWarehouse: true },
   export: { storage: 'files', repeats: false, namesRoles: true, needsWarehouse: true },
   migration: { storage: 'none', repeats: false, namesRoles: false, needsWarehouse: true },
   dashboard: { storage: 'none', repeats: false, namesRoles: true, needsWarehouse: false },

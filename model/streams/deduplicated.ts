@@ -20,11 +20,11 @@ export function deduplicatedSql(stream: Stream, table = quoteName(stream.name)):
 }
 
 /** The same over the Glue table, in which the rows from before a rename have their values in a former column. */
-export function deployedDeduplicatedSql(stream: Stream): string {
-  if (!stream.columns.some(({ formerNames }) => formerNames)) return deduplicatedSql(stream);
+export function deployedDeduplicatedSql(stream: Stream, table = quoteName(stream.name)): string {
+  if (!stream.columns.some(({ formerNames }) => formerNames)) return deduplicatedSql(stream, table);
   const columns = stream.tableColumns.map((column) => {
     const names = storedNames(column).map(quoteName);
     return names.length === 1 ? names[0] : `coalesce(${names.join(', ')}) AS ${names[0]}`;
   });
-  return deduplicatedSql(stream, `(SELECT ${columns.join(', ')} FROM ${quoteName(stream.name)})`);
+  return deduplicatedSql(stream, `(SELECT ${columns.join(', ')} FROM ${table})`);
 }

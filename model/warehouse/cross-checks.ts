@@ -9,11 +9,19 @@ const MOST_COLUMN_TEXT = 12_000;
 const MOST_EXPORT_TEXT = 40_000;
 
 export function warehouseFaults({ warehouse }: Platform): string[] {
-  const { tables, exports, migrations } = contentsOf(warehouse);
+  const { tables, views, exports, migrations } = contentsOf(warehouse);
   const faults = repeated(migrations.map(({ version }) => version).filter(Boolean)).map((version) => {
     const names = migrations.filter((each) => each.version === version).map(({ name }) => `"${name}"`);
     return `migration ${names.join(' and ')}: each has version ${version}. Give the newer one a higher version.`;
   });
+  for (const view of views) {
+    const place = `spectrum-view "${view.name}"`;
+    const first = views.find(({ from }) => from === view.from);
+    if (tables.some(({ name }) => name === view.name))
+      faults.push(`${place}: the name is taken by a warehouse table. Rename one.`);
+    if (view.from && first !== view)
+      faults.push(`${place}: spectrum-view "${first?.name}" reads "${view.from.name}" already. Keep one.`);
+  }
   for (const table of tables) {
     const letters = table.columns.map(({ name }) => name).join('", "').length;
     if (letters > MOST_COLUMN_TEXT || JSON.stringify(shapeOf(table)).length > WIDEST_TEXT) {

@@ -1,9 +1,13 @@
 import type { Layout } from '../core/layout';
 import type { Names } from '../core/names';
+import { quoteName } from '../core/sql-text';
 import { EVENT_SOURCE } from '../files/file-events';
 
-/** `tables` holds the declared tables, `lake` is Spectrum's view of the exports, and `books` is Lakewright's own. */
+/** `tables` holds the declared tables and views, `lake` is Spectrum's way to the lake's catalog, and `books` is Lakewright's own. */
 export const SCHEMAS = { tables: 'warehouse', lake: 'lake', books: 'lakewright' } as const;
+
+/** A table of the lake's catalog, as Redshift's SQL names it. */
+export const externalName = (table: string): string => `${SCHEMAS.lake}.${quoteName(table)}`;
 
 export const USERS = { admin: 'lakewright_admin', loader: 'lakewright_loader', reader: 'lakewright_reader' } as const;
 
@@ -54,6 +58,8 @@ export function warehousePaths(layout: Layout): WarehousePaths {
   const owner = { name: 'lakewright-warehouse' };
   return { state: layout.state(owner), staging: layout.staging(owner) };
 }
+
+export const viewsNoteKey = ({ state }: WarehousePaths): string => `${state}views.json`;
 
 /** Sent to the default bus once changes can be queried. Its detail is `{ deployment, tables, exports }`, with names. */
 export const WAREHOUSE_UPDATED = { source: EVENT_SOURCE, detailType: 'Warehouse Updated' } as const;

@@ -1,4 +1,5 @@
 import type { WarehouseSpec } from './spec';
+import type { ViewSpec } from './view-spec';
 
 export interface RedshiftAccess {
   readonly bucket: string;
@@ -24,6 +25,12 @@ export interface PlannerSettings extends RedshiftAccess {
 export interface SetupSettings extends PlannerSettings {
   readonly spectrumRoleArn: string;
   readonly readerSecret: string;
+  readonly views: readonly ViewSpec[];
+}
+
+export interface SetupEvent {
+  /** Keeps the Spectrum views up to date, and leaves the rest of the database alone. */
+  readonly viewsOnly?: boolean;
 }
 
 /** What the last step was for, which says what its outcome means. */

@@ -107,10 +107,14 @@ export class LakeAccess extends Module {
 
   /** As `grantRead`, for a caller that grants the views' sources itself. */
   grantReadExactly(grantee: Grantee, tables: readonly Declaration[]): void {
-    const { names, layout } = this.deployment;
-    grantee.allow(READ_CATALOG, names.glueTableArns(tables.flatMap(catalogNames)));
-    const prefixes = tables.flatMap((table) => dataPrefixes(table, layout));
+    this.grantCatalog(grantee, tables.flatMap(catalogNames));
+    const prefixes = tables.flatMap((table) => dataPrefixes(table, this.deployment.layout));
     if (prefixes.length > 0) this.grantObjects(grantee, ['read'], prefixes);
+  }
+
+  /** Looks up some Glue tables and their partitions, by name. It grants none of their files. */
+  grantCatalog(grantee: Grantee, tables: readonly string[]): void {
+    grantee.allow(READ_CATALOG, this.deployment.names.glueTableArns(tables));
   }
 
   /** Runs Athena queries in a reader group's workgroup, or without one in the platform's. */

@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { digestOf } from '../../model/core/digest';
 import type { Deployment } from '../../model/platform/deployment';
+import { spectrumName } from '../../model/warehouse/view-spec';
 import { TerraformResource, TerraformStack } from '../core/cdktf';
 import { Module } from '../core/module';
 import { Grantee, type Principal } from '../core/policy';
@@ -148,7 +149,8 @@ class Stage extends Module {
       wanted.set(`describe-in-${databaseName}`, { permissions: ['DESCRIBE'], table: { databaseName, wildcard: true } });
     }
     if (isDeclared && level === 'ALL') {
-      const stored = this.deployment.platform.datasets.find((dataset) => dataset.name === name) ?? { name };
+      const { datasets } = this.deployment.platform;
+      const stored = datasets.find((dataset) => [dataset.name, spectrumName(dataset)].includes(name)) ?? { name };
       const arn = names.s3Arn(names.bucket('lake'), layout.tableRoot(stored).slice(0, -1));
       wanted.set(`${name}-location`, { permissions: ['DATA_LOCATION_ACCESS'], dataLocation: { arn } });
     }

@@ -5,6 +5,7 @@ import { contentsOf, type WarehouseContents, type WarehouseDeclaration } from '.
 import { USERS, warehouseNames } from '../../model/warehouse/names';
 import type { PlannerSettings, SetupSettings } from '../../model/warehouse/protocol';
 import { warehouseSpec, type WarehouseSpec } from '../../model/warehouse/spec';
+import { viewSpec } from '../../model/warehouse/view-spec';
 import { exempt } from '../core/exceptions';
 import { environmentKey, type Key } from '../core/key';
 import { LambdaFunction } from '../core/lambda-function';
@@ -20,6 +21,7 @@ import { Network } from './network';
 import { addQuickSightConnection } from './quicksight-connection';
 import { addAuditLogs, type Redshift } from './redshift';
 import { addNamespace, Workgroup } from './serverless';
+import { SpectrumViews } from './spectrum-views';
 
 export interface WarehouseProps {
   /** A `Lake` in the same stack, or a `LakeAccess` to another stack's. Its environment sizes the cluster. */
@@ -55,6 +57,7 @@ export class Warehouse extends Module {
     const exportTables = contents.exports.map((each) =>
       addExportTable(new Module(exportsScope, `export-${each.name}`, this.deployment), lake, each),
     );
+    const views = contents.views.length > 0 ? new SpectrumViews(this, lake, contents.views) : undefined;
     // All of this outlives a retired warehouse. A snapshot needs its key, and a deleted secret's name stays taken.
     const { serverless, retired } = settings;
     const auditLogs = serverless ? [] : addAuditLogs(this, key, 'cluster');
@@ -62,6 +65,7 @@ export class Warehouse extends Module {
     const loaderSecret = serverless && this.addSecret('loader');
     if (retired && !serverless) return;
     const roles = [this.addCopyRole(spec), this.addSpectrumRole(contents, exportTables)] as const;
+    views?.grantRead(roles[1]);
     const namespace = serverless && addNamespace(this, key, roles);
     if (retired) return;
 
@@ -79,7 +83,15 @@ export class Warehouse extends Module {
       bucket: names.bucket('lake'),
       roleArn: copyRole.arn,
     };
-    const setup = this.addSetup(redshift, planner, spectrumRole, readerSecret, loaderSecret);
+    const secrets = [readerSecret, ...(loaderSecret ? [loaderSecret] : [])];
+    const setupFunction = this.addSetup(redshift, secrets, {
+      ...planner,
+      spectrumRoleArn: spectrumRole.arn,
+      readerSecret: warehouseNames(names).readerSecret,
+      views: contents.views.map((view) => viewSpec(view, layout)),
+    });
+    const setup = this.invokeSetup(setupFunction, redshift, readerSecret, views?.ready);
+    views?.keepCurrent(setupFunction, key, [setup]);
     if (contents.tables.length > 0) {
       new Elt(this, 'elt', { lake, key, redshift, contents, settings, planner, dependsOn: [setup, ...exportTables] });
     }
@@ -147,20 +159,8 @@ export class Warehouse extends Module {
   }
 
   /** `aws_redshiftdata_statement` would run its SQL again a day later, when the Data API has forgotten it. */
-  private addSetup(
-    redshift: Redshift,
-    planner: PlannerSettings,
-    spectrumRole: Role,
-    secret: Secret,
-    loaderSecret?: Secret,
-  ): Resource<'aws_lambda_invocation'> {
+  private addSetup(redshift: Redshift, secrets: readonly Secret[], settings: SetupSettings): LambdaFunction {
     const { names } = this.deployment;
-    const { readerSecret } = warehouseNames(names);
-    const settings: SetupSettings = {
-      ...planner,
-      spectrumRoleArn: spectrumRole.arn,
-      readerSecret,
-    };
     const setup = new LambdaFunction(this, 'setup', {
       name: names.shared('warehouse-setup'),
       description: "Brings the warehouse's schema and users to their declarations",
@@ -172,11 +172,20 @@ export class Warehouse extends Module {
       environment: { LAKEWRIGHT_ADMIN_SECRET: redshift.adminSecretArn },
     });
     redshift.grantAdmin(setup.role, 'ExecuteStatement', 'BatchExecuteStatement');
-    setup.role.allow(actions('secretsmanager', 'GetSecretValue', 'PutSecretValue'), [
-      secret.arn,
-      ...(loaderSecret ? [loaderSecret.arn] : []),
-    ]);
+    setup.role.allow(
+      actions('secretsmanager', 'GetSecretValue', 'PutSecretValue'),
+      secrets.map(({ arn }) => arn),
+    );
     this.key.grant(setup.role, 'write');
+    return setup;
+  }
+
+  private invokeSetup(
+    setup: LambdaFunction,
+    redshift: Redshift,
+    secret: Secret,
+    tables: Dependencies = [],
+  ): Resource<'aws_lambda_invocation'> {
     return this.add(
       'aws_lambda_invocation',
       {
@@ -184,7 +193,7 @@ export class Warehouse extends Module {
         input: '{}',
         // The code holds the declarations. A new or restored database needs the setup too.
         triggers: { code: setup.function.sourceCodeHash, cluster: redshift.namespace, secret: secret.arn },
-        dependsOn: [setup.function, ...redshift.ready],
+        dependsOn: [setup.function, ...redshift.ready, ...tables],
       },
       'setup',
     );

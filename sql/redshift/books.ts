@@ -55,6 +55,14 @@ export function fence(dialect: Dialect, term: number): string[] {
   ];
 }
 
+/** Replaces the record of something that the setup has made. Without a definition, it removes the record. */
+export function recordObject({ text }: Dialect, kind: string, name: string, definition?: string): string[] {
+  return [
+    `DELETE FROM ${BOOKS.objects} WHERE kind = ${text(kind)} AND name = ${text(name)}`,
+    ...(definition ? [`INSERT INTO ${BOOKS.objects} VALUES (${[kind, name, definition].map(text).join(', ')})`] : []),
+  ];
+}
+
 export function timestampLiteral(time: string | number): string {
   return `CAST('${new Date(time).toISOString().replace('T', ' ').replace('Z', '')}' AS timestamp)`;
 }

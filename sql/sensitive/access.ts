@@ -3,9 +3,10 @@ import type { Declaration, Table } from '../../model/core/declaration';
 import { DeclarationError } from '../../model/core/errors';
 import { withSources } from '../../model/platform/catalog';
 import type { Platform } from '../../model/platform/platform';
+import { contentsOf } from '../../model/warehouse/declarations';
 import { Sensitivity } from './sensitive-columns';
 
-/** A reader group, a dashboard, or a warehouse table, from which the warehouse's reader can select. */
+/** A reader group, a dashboard, or a table or view of the warehouse, from which the warehouse's reader can select. */
 type Reader = Declaration & { readonly sensitive?: boolean };
 
 const placeOf = ({ kind, name }: Declaration): string => `${kind} "${name}"`;
@@ -43,8 +44,8 @@ function errorsOf(reader: Reader, sensitivity: Sensitivity): string[] {
 
 /** Throws a declaration error for each reader that could reach a sensitive column and does not say that it may. */
 export function assertSensitiveAccess(platform: Platform, readers?: readonly Reader[]): void {
-  const warehouse = platform.warehouse.filter(({ kind }) => kind === 'warehouse-table');
-  const all = readers ?? [...platform.readers, ...platform.dashboards, ...warehouse];
+  const { tables, views } = contentsOf(platform.warehouse);
+  const all = readers ?? [...platform.readers, ...platform.dashboards, ...tables, ...views];
   const errors = all.flatMap((reader) => errorsOf(reader, Sensitivity.of(platform)));
   if (errors.length > 0) throw new DeclarationError(errors);
 }

@@ -59,6 +59,7 @@ export class Sensitivity {
         return resolved(table.name, table.columns, NONE);
       case 'keyed-table':
       case 'warehouse-table':
+      case 'spectrum-view':
         return this.columnsOf(table.from);
       case 'view':
       case 'derived-table':

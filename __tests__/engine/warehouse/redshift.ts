@@ -148,6 +148,7 @@ function portable(sql: string) {
     .replace(/^(CREATE (TEMP )?TABLE .*) DISTSTYLE .*/, '$1')
     .replace(/^(CREATE USER \w+ PASSWORD) DISABLE$/, '$1 NULL')
     .replace(/^GRANT TEMP ON DATABASE \S+/, 'GRANT TEMP ON DATABASE postgres')
+    .replace(/ WITH NO SCHEMA BINDING$/, '')
     .replace(/^CREATE EXTERNAL SCHEMA (IF NOT EXISTS \w+) .*/, 'CREATE SCHEMA $1');
 }
 
