@@ -1,6 +1,6 @@
 import { unzipSync } from 'fflate';
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { cutText, START } from '../ingest/formats/cutter';
@@ -12,11 +12,12 @@ import { cli, median, printTable, projectRoot, scratch, timeCommand } from './me
 const root = join(scratch, 'landing');
 const ROWS_PER_FILE = 100;
 
-const CONFIG = `import { files, folder, platform } from 'lakewright';
+const CONFIG = `import { awsFiles, files, folder, platform } from 'lakewright';
 export default platform({
   name: 'bench',
   environments: { dev: { account: '111111111111', region: 'us-east-1' } },
-  datasets: [files('declared', { columns: { id: 'bigint', day: 'date', note: 'string', amount: 'double' } }), folder('discovered')],
+  datasets: [files('declared', { columns: { id: 'bigint', day: 'date', note: 'string', amount: 'double' } }), folder('discovered'),
+    files('flows', awsFiles.vpcFlowLogs), files('flows_alone', { ...awsFiles.vpcFlowLogs, batchEvery: undefined }), files('trail', awsFiles.cloudTrail)],
 });`;
 
 function write(path: string, content: string | Uint8Array): void {
@@ -50,6 +51,77 @@ function timeManyFiles(): void {
     });
   });
   printTable(`lakewright run on files of ${ROWS_PER_FILE} rows`, rows);
+}
+
+const LOG_START = Date.UTC(2026, 0, 1) / 1000;
+
+/** The text of a log, given the time of each row in seconds. */
+const LOGS: Readonly<Record<string, (times: number[]) => string>> = {
+  flows: (times) =>
+    'version account-id interface-id srcaddr dstaddr srcport dstport protocol packets bytes start end action log-status\n' +
+    times
+      .map(
+        (at) =>
+          `2 111111111111 eni-0a1b2c3d 10.0.${at % 251}.4 10.0.1.${at % 199} ${at % 65_536} 443 6 ${at % 90} ${at % 9973} ${at} ${at + 60} ACCEPT OK\n`,
+      )
+      .join(''),
+  trail: (times) =>
+    JSON.stringify({
+      Records: times.map((at) => ({
+        eventVersion: '1.09',
+        userIdentity: {
+          type: 'AssumedRole',
+          arn: `arn:aws:sts::111111111111:assumed-role/app/${at % 97}`,
+          accountId: '111111111111',
+        },
+        eventTime: new Date(at * 1000).toISOString().replace('.000', ''),
+        eventSource: 's3.amazonaws.com',
+        eventName: 'GetObject',
+        awsRegion: 'us-east-1',
+        sourceIPAddress: `10.0.${at % 251}.4`,
+        requestParameters: { bucketName: 'assets', key: `images/${at}.png` },
+        responseElements: null,
+        eventID: `event-${at}`,
+        readOnly: true,
+      })),
+    }),
+};
+
+/** The logs of a week. */
+function writeLogs(kind: string, count: number, rows: number): string {
+  const folder = join(root, `${kind}-${count}-${rows}`);
+  for (let file = 0; file < count; file++) {
+    const start = LOG_START + Math.floor((file * 7 * 86_400) / count);
+    const text = LOGS[kind]!(Array.from({ length: rows }, (_, row) => start + row));
+    write(join(folder, `${Math.floor(start / 86_400)}/${start}.gz`), gzipSync(text));
+  }
+  return folder;
+}
+
+function timeSmallLogs(): void {
+  const prepare = (): void => rmSync(join(root, '.lake'), { recursive: true, force: true });
+  const cases = [
+    ['flows', 'flows', 10_000, 20],
+    ['flows', 'flows', 10_000, 100],
+    ['trail', 'trail', 10_000, 10],
+    ['flows_alone', 'flows', 1000, 20],
+  ] as const;
+  const results = cases.map(([dataset, kind, files, rows]) => {
+    const command = [process.execPath, cli, 'run', dataset, writeLogs(kind, files, rows)];
+    const { stdout, seconds, peakMegabytes } = timeCommand(command, { cwd: root, prepare, runs: 1 });
+    if (!stdout.includes(`${(files * rows).toLocaleString('en-US')} rows landed`)) throw new Error(stdout);
+    const stored = readdirSync(join(root, '.lake/lake/tables'), { recursive: true, encoding: 'utf8' });
+    const parts = stored.filter((path) => path.endsWith('.parquet')).length;
+    return {
+      dataset,
+      files,
+      'rows in each': rows,
+      'ms per file': (1000 * seconds) / files,
+      'Parquet files': parts,
+      'peak MB': peakMegabytes,
+    };
+  });
+  printTable('lakewright run on small gzip logs', results);
 }
 
 function unpack(asset: string): string {
@@ -117,5 +189,6 @@ export async function run(): Promise<void> {
   symlinkSync(projectRoot, join(root, 'node_modules/lakewright'));
   await timeCutting();
   timeManyFiles();
+  timeSmallLogs();
   timeColdStarts();
 }

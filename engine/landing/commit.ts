@@ -3,7 +3,7 @@ import type { FileManifest, Landing, Upload } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson } from '../../runtime/stored-json';
 import type { Dock } from './file-set';
-import { keysOf, objectsOf } from './publish';
+import { discardStaged, keysOf } from './publish';
 
 /** One run's work, fixed at its start, so that a step which is retried does the same thing. */
 export interface Attempt {
@@ -99,5 +99,5 @@ export async function commit(dock: Dock, attempt: Attempt, result: Result): Prom
   });
   const candidates = [before?.landed, result !== 'removed' && 'landed' in result ? result.landed : undefined];
   const lost = candidates.filter((landed) => landed?.id !== after?.landed?.id);
-  await lake.delete(lost.flatMap((landed) => objectsOf({ landed })).map(({ staged }) => staged));
+  await discardStaged(lake, lost);
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFile, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { UploadedFile } from '../../model/files/manifest';
 import type { ReadSpec, Refused } from '../../model/files/read-results';
 import { bracketsOf, cutText, isStoredAsUtf8, START, type Position } from '../../ingest/formats/cutter';
 import { isWorkbook } from '../../ingest/formats/head';
@@ -9,7 +10,7 @@ import { planRead, type ReadPlan } from '../../ingest/formats/plan';
 import { asRefusal, FileFault } from '../../ingest/values/refusal';
 import type { Dock } from './file-set';
 import { parquetPieces } from './parquet-pieces';
-import { PACE, type Piece, type TextPiece, type UploadedFile } from './pieces';
+import { PACE, type Piece, type TextPiece } from './pieces';
 import { headOf } from './uploads';
 
 /** An upload that is converted in pieces. */

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PublishedObject } from '../../model/files/manifest';
-import type { Conversion, Converted, Part, ReadSpec } from '../../model/files/read-results';
-import { concurrently } from '../../runtime/concurrently';
+import type { Conversion, ReadSpec } from '../../model/files/read-results';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import type { OnProgress } from '../../runtime/local-file';
 import type { Findings } from '../../ingest/formats/check';
@@ -14,7 +13,7 @@ import type { Reading } from './commit';
 import type { Cut } from './cut-upload';
 import type { Dock } from './file-set';
 import { fetchPiece, type Piece } from './pieces';
-import { resultOf, timeOf, type Staged, type StagedFiles, type StagedObject, type Task } from './staging';
+import { resultOf, storeOutput, timeOf, type Staged, type StagedFiles, type Task } from './staging';
 
 export interface StagedPiece extends StagedFiles {
   readonly findings: Findings;
@@ -50,7 +49,7 @@ export class Stager {
       if (respec) await rm(outputFolder, { recursive: true, force: true });
       const conversion = respec ? await convertBy(respec) : first;
       if (conversion.status === 'refused') return conversion;
-      return { ...conversion, ...(await this.store(conversion, outputFolder, prefix)) };
+      return { ...conversion, ...(await storeOutput(this.dock.lake, conversion, outputFolder, prefix)) };
     });
   }
 
@@ -66,7 +65,7 @@ export class Stager {
         now: timeOf(task),
       };
       const converted = await this.inTurn(() => convertPiece(this.database, request));
-      return { findings: converted.findings, ...(await this.store(converted, outputFolder, prefix)) };
+      return { findings: converted.findings, ...(await storeOutput(this.dock.lake, converted, outputFolder, prefix)) };
     });
   }
 
@@ -97,20 +96,6 @@ export class Stager {
     } finally {
       for (const path of [copy, outputFolder].filter(existsSync)) await rm(path, { recursive: true });
     }
-  }
-
-  private async store(
-    files: Pick<Converted, 'parts' | 'rejectedParts'>,
-    folder: string,
-    prefix: string,
-  ): Promise<StagedFiles> {
-    const store = async ({ path, partition }: Part): Promise<StagedObject> => {
-      const [local, staged] = [join(folder, path), prefix + path];
-      await this.dock.lake.storeFile(staged, local, { isFinal: true });
-      return { staged, bytes: statSync(local).size, partition };
-    };
-    const parts = await concurrently(files.parts, store);
-    return { parts, rejectedParts: await concurrently(files.rejectedParts, (path) => store({ path })) };
   }
 }
 

@@ -3,7 +3,7 @@ import type { ObjectStore } from '../../runtime/object-store';
 import type { Uploads } from './uploads';
 
 /** Where the files of one dataset are uploaded and land. */
-export interface Dock extends Omit<FileSettings, 'spec'> {
+export interface Dock extends Omit<FileSettings, 'spec' | 'batched'> {
   readonly lake: ObjectStore;
   readonly uploads: Uploads;
 }

@@ -1,4 +1,5 @@
 import type { FileManifest } from '../../model/files/manifest';
+import { leaveBatch, removeFromEarlierVersions } from './batches';
 import { commit, type Attempt } from './commit';
 import type { Dock } from './file-set';
 import { publish } from './publish';
@@ -11,8 +12,11 @@ export interface Outcome {
 }
 
 /** The last step of every run, whatever came before: it also completes what a crashed run committed. */
-export async function finish({ lake, prefixes }: Dock, { file, upload }: Attempt): Promise<Outcome> {
-  const manifest = await publish(lake, prefixes, file);
+export async function finish(dock: Dock, { file, upload }: Attempt): Promise<Outcome> {
+  // A batch may have taken the file in since this run began.
+  await leaveBatch(dock, file);
+  const manifest = await publish(dock.lake, dock.prefixes, file);
+  if (manifest?.removed) await removeFromEarlierVersions(dock, file);
   if (manifest?.refused?.upload.version === upload.version) return { status: 'refused', manifest };
   if (manifest?.landed?.upload.version === upload.version) return { status: 'landed', manifest };
   return { status: manifest?.removed?.version === upload.version ? 'removed' : 'superseded', manifest };

@@ -1,6 +1,6 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import type { Upload } from '../../model/files/manifest';
+import type { UploadedFile } from '../../model/files/manifest';
 import { bracketsOf, type Position } from '../../ingest/formats/cutter';
 import type { Dock } from './file-set';
 import type { Range } from './uploads';
@@ -32,12 +32,6 @@ export interface ParquetPiece {
 }
 
 export type Piece = TextPiece | ParquetPiece;
-
-/** One version of a file in the landing bucket. */
-export interface UploadedFile {
-  readonly file: string;
-  readonly upload: Upload;
-}
 
 /** Where a piece lies in its file, as the reader wants to know it. */
 export interface FetchedPiece {

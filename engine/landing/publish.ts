@@ -1,5 +1,5 @@
 import { manifestKey, reportKey, type Prefixes } from '../../model/files/file-keys';
-import type { FileManifest, PublishedObject, RefusalReport } from '../../model/files/manifest';
+import type { FileManifest, Landing, PublishedObject, RefusalReport } from '../../model/files/manifest';
 import { describeRefusal } from '../../model/files/read-results';
 import { concurrently } from '../../runtime/concurrently';
 import type { ObjectStore } from '../../runtime/object-store';
@@ -10,6 +10,16 @@ type Contents = Pick<FileManifest, 'file' | 'landed' | 'refused'>;
 
 export function objectsOf({ landed }: Pick<FileManifest, 'landed'>): PublishedObject[] {
   return landed ? [...landed.parts, ...landed.rejectedParts] : [];
+}
+
+export function discardStaged(lake: ObjectStore, landings: readonly (Landing | undefined)[]): Promise<void> {
+  return lake.delete(landings.flatMap((landed) => objectsOf({ landed })).map(({ staged }) => staged));
+}
+
+export async function storeIfAbsent(lake: ObjectStore, prefixes: Prefixes, manifest: FileManifest): Promise<void> {
+  await changeJson<FileManifest>(lake, manifestKey(prefixes, manifest.file), (current) =>
+    current ? undefined : manifest,
+  );
 }
 
 /** The keys that exist once a manifest is published. */
@@ -40,7 +50,9 @@ export async function publish(lake: ObjectStore, prefixes: Prefixes, file: strin
       continue;
     }
     const { after } = await changeJson<FileManifest>(lake, manifestKey(prefixes, file), (current) =>
-      current?.revision === manifest.revision && !current.published ? { ...current, published: true } : undefined,
+      current?.revision === manifest.revision && !current.published
+        ? { ...current, published: true, leaving: undefined }
+        : undefined,
     );
     if (after?.revision === manifest.revision) return after;
   }
@@ -70,4 +82,10 @@ async function mirror(lake: ObjectStore, prefixes: Prefixes, manifest: FileManif
   const inUse = (key: string): boolean => folders.some((folder) => key.startsWith(folder));
   const current = new Set(keysOf(prefixes, manifest));
   await lake.delete(manifest.written.filter((key) => !current.has(key) && (manifest.removed || inUse(key))));
+
+  // Their rows have left the batch's parts first, so that no query counts them twice.
+  await concurrently(manifest.leaving ?? [], async (own) => {
+    await storeIfAbsent(lake, prefixes, own);
+    await publish(lake, prefixes, own.file);
+  });
 }

@@ -1,8 +1,11 @@
 import { LakewrightError } from '../../model/core/errors';
 import { isRecord } from '../../model/core/rules';
 import { show } from '../../model/core/text';
+import { isBatchName } from '../../model/files/batches';
 import type { FileRequest } from '../../model/files/file-events';
 import { holdsData, keysInEvent } from '../../model/files/file-keys';
+import type { UploadedFile } from '../../model/files/manifest';
+import { leaveBatch } from './batches';
 import type { Attempt } from './commit';
 import type { Dock } from './file-set';
 import { readManifest } from './manifests';
@@ -20,9 +23,10 @@ export interface Work {
 
 /** What a run's input asks for: nothing, for clutter or for a version that is gone for good. */
 export async function readRequest(dock: Dock, input: unknown): Promise<Work | undefined> {
-  const { action, file, detail } = isRecord(input) ? input : {};
-  if (isRecord(detail) && isRecord(detail.object) && typeof detail.object.key === 'string') {
-    const attempt = await announced(dock, detail.object as unknown as ObjectCreated);
+  const { action, file } = isRecord(input) ? input : {};
+  if (objectIn(input)) {
+    const attempt = await announced(dock, input);
+    if (attempt) await leaveBatch(dock, attempt.file);
     return attempt && { action: 'land', attempt };
   }
   if ((action === 'land' || action === 'carry' || action === 'remove') && typeof file === 'string') {
@@ -33,10 +37,11 @@ export async function readRequest(dock: Dock, input: unknown): Promise<Work | un
   );
 }
 
-export async function requested(
-  { lake, uploads, prefixes, dataset }: Dock,
-  { action, file }: FileRequest,
-): Promise<Attempt> {
+export async function requested(dock: Dock, { action, file }: FileRequest): Promise<Attempt> {
+  const { lake, uploads, prefixes, dataset } = dock;
+  if (isBatchName(file))
+    throw new LakewrightError(`${show(file)} is not a file. Name one as the source_file column does.`);
+  await leaveBatch(dock, file, action === 'carry');
   const manifest = await readManifest(lake, prefixes, file);
   const request = { file, overrides: manifest?.revision, requestedAt: new Date().toISOString() };
   if (action === 'carry') {
@@ -55,7 +60,15 @@ export async function requested(
   );
 }
 
-async function announced({ uploads, prefixes }: Dock, object: ObjectCreated): Promise<Attempt | undefined> {
+function objectIn(input: unknown): ObjectCreated | undefined {
+  const object = isRecord(input) && isRecord(input.detail) ? input.detail.object : undefined;
+  return isRecord(object) && typeof object.key === 'string' ? (object as unknown as ObjectCreated) : undefined;
+}
+
+/** The upload that an event of S3 tells of. */
+export async function announced({ uploads, prefixes }: Dock, event: unknown): Promise<UploadedFile | undefined> {
+  const object = objectIn(event);
+  if (!object) return undefined;
   // The version id shows which key is meant.
   for (const key of keysInEvent(object.key)) {
     const file = key.slice(prefixes.uploads.length);

@@ -1,14 +1,18 @@
+import { statSync } from 'node:fs';
+import { BATCH, isBatchName, type FileRecord } from '../../model/files/batches';
 import { concurrently } from '../../runtime/concurrently';
-import { isNumbered } from '../../model/files/row-numbers';
+import { isBatched, isNumbered } from '../../model/files/row-numbers';
 import { carryingSpec, carryingTask } from './carry';
 import { commit, type Attempt, type Reading } from './commit';
 import type { FileSet } from './file-set';
 import { finish } from './finish';
+import { landBatchAgain, landInBatches, membersOf } from './land-batches';
+import { byName } from './manifests';
 import { reportOf } from './publish';
 import { requested } from './requests';
 import type { Task } from './staging';
 import { unversionedUploads } from './uploads';
-import { sumOf } from '../../model/core/lists';
+import { groupBy, sumOf } from '../../model/core/lists';
 import { PARTITION_KEY, type Partitioning } from '../../model/core/partitioning';
 import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
@@ -18,7 +22,7 @@ import { describeConversion, type ReadSpec } from '../../model/files/read-result
 import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
 import type { RunSummary } from '../core/run-summary';
-import { findSources, readWhileUploading } from './upload';
+import { findSources, readWhileUploading, upload } from './upload';
 
 const MOST_NOTES = 20;
 
@@ -29,21 +33,28 @@ export function localBuckets(target: Target): Pick<FileSet, 'lake' | 'uploads'> 
 /** A file set in the local lake. */
 export function localFileSet(target: Target, dataset: Files): FileSet {
   const { layout, platform } = target.deployment;
-  return { ...fileSettings(layout, dataset, isNumbered(platform, dataset)), ...localBuckets(target) };
+  return {
+    ...fileSettings(layout, dataset, isNumbered(platform, dataset)),
+    batched: isBatched(platform, dataset),
+    ...localBuckets(target),
+  };
 }
 
 /** Sums up the newest upload of each manifest. */
-export function summaryOf(dataset: string, manifests: readonly FileManifest[], partition?: Partitioning): RunSummary {
-  const landings = manifests.flatMap(({ file, landed, refused }) => (landed && !refused ? { file, ...landed } : []));
+export function summaryOf(dataset: string, manifests: readonly FileRecord[], partition?: Partitioning): RunSummary {
+  const landings = manifests.flatMap(({ file, batch, landed, refused }) =>
+    landed && !refused ? { file, batch, ...landed } : [],
+  );
   const rule = partitionRule(partition, Date.now());
-  const notes = landings.flatMap((landed) => [
+  const told = landings.flatMap((landed) => [
     ...describeConversion(landed.file, { ...landed, status: 'converted', parts: [], rejectedParts: [] }),
     ...(rule && landed.parts.some(({ key }) => key.includes(`/${PARTITION_KEY}=${rule.catchAll}/`))
       ? [
-          `${landed.file}: rows whose ${rule.by} is empty or outside ${rule.first} to ${rule.last} have the ${PARTITION_KEY} ${rule.catchAll}`,
+          `${landed.batch ? '' : `${landed.file}: `}rows whose ${rule.by} is empty or outside ${rule.first} to ${rule.last} have the ${PARTITION_KEY} ${rule.catchAll}`,
         ]
       : []),
   ]);
+  const notes = [...new Set(told)];
   return {
     dataset,
     landed: sumOf(landings, ({ rows }) => rows),
@@ -74,13 +85,15 @@ export function conversionProgress(
 /** Reads one file, and says which upload that was. */
 type Read<T> = (set: FileSet, item: T, convert: (task: Task) => Promise<Reading>) => Promise<[Attempt, Reading]>;
 
+/** Lands each file by itself. */
 async function land<T extends { readonly file: string }>(
   target: Target,
   dataset: Files,
   items: readonly T[],
   read: Read<T>,
   specOf = (spec: ReadSpec): ReadSpec => spec,
-): Promise<RunSummary> {
+): Promise<FileManifest[]> {
+  if (items.length === 0) return [];
   const { withStager } = await import('./duckdb-engine');
   const set = localFileSet(target, dataset);
   const progress = new Progress();
@@ -95,22 +108,10 @@ async function land<T extends { readonly file: string }>(
       return { ...manifest, refused: 'faults' in reading ? { upload: attempt.upload, ...reading } : undefined };
     }),
   ).finally(() => progress.clear());
-  return summaryOf(dataset.name, manifests.flat(), dataset.partition);
+  return manifests.flat();
 }
 
-export async function runFiles(target: Target, dataset: Files, paths: readonly string[]): Promise<RunSummary> {
-  return land(target, dataset, await findSources(target, paths), async (set, source, convert) => {
-    const { file, path } = source;
-    // The upload has no version until it is whole.
-    const pending = { file, upload: { version: '', bytes: 0, uploadedAt: new Date().toISOString() } };
-    const reading = await readWhileUploading(target, dataset, source, () => convert({ attempt: pending, path }));
-    const attempt = await requested(set, { action: 'land', file });
-    return [attempt, 'landed' in reading ? { landed: { ...reading.landed, upload: attempt.upload } } : reading];
-  });
-}
-
-/** Converts uploads that the local lake holds already. They are named as in `source_file`. */
-export function landAgain(target: Target, dataset: Files, files: readonly string[]): Promise<RunSummary> {
+function landUploads(target: Target, dataset: Files, files: readonly string[]): Promise<FileManifest[]> {
   const items = files.map((file) => ({ file }));
   return land(target, dataset, items, async (set, { file }, convert) => {
     const attempt = await requested(set, { action: 'land', file });
@@ -118,17 +119,58 @@ export function landAgain(target: Target, dataset: Files, files: readonly string
   });
 }
 
+/** Lands uploads in batches, and then each that cannot join one. */
+async function landTogether(target: Target, dataset: Files, files: readonly string[]): Promise<FileRecord[]> {
+  if (files.length === 0) return [];
+  const progress = new Progress();
+  const onProgress = (done: number): void => progress.update(`${dataset.name}: ${done} of ${files.length} files read`);
+  const batching = landInBatches(localFileSet(target, dataset), files, { onProgress });
+  const { batched, alone, rest } = await batching.finally(() => progress.clear());
+  return [...batched, ...(await landUploads(target, dataset, alone)), ...(await landTogether(target, dataset, rest))];
+}
+
+export async function runFiles(target: Target, dataset: Files, paths: readonly string[]): Promise<RunSummary> {
+  const { batched } = localFileSet(target, dataset);
+  const bySize = groupBy(await findSources(target, paths), ({ path }) =>
+    batched && statSync(path).size <= BATCH.fileBytes ? 'small' : 'large',
+  );
+  const [small, large] = [bySize.get('small') ?? [], bySize.get('large') ?? []];
+  await concurrently(small, (source) => upload(target, dataset, source));
+  const together = await landTogether(
+    target,
+    dataset,
+    small.map(({ file }) => file),
+  );
+  const alone = await land(target, dataset, large, async (set, source, convert) => {
+    const { file, path } = source;
+    // The upload has no version until it is whole.
+    const pending = { file, upload: { version: '', bytes: 0, uploadedAt: new Date().toISOString() } };
+    const reading = await readWhileUploading(target, dataset, source, () => convert({ attempt: pending, path }));
+    const attempt = await requested(set, { action: 'land', file });
+    return [attempt, 'landed' in reading ? { landed: { ...reading.landed, upload: attempt.upload } } : reading];
+  });
+  return summaryOf(dataset.name, [...together.sort(byName), ...alone], dataset.partition);
+}
+
+/** Converts uploads that the local lake holds already. Each name is a batch's, or a file's as in `source_file`. */
+export async function landAgain(target: Target, dataset: Files, names: readonly string[]): Promise<RunSummary> {
+  const set = localFileSet(target, dataset);
+  const records: FileRecord[] = [];
+  for (const name of names.filter(isBatchName)) {
+    await landBatchAgain(set, name);
+    records.push(...(await membersOf(set, name)).values());
+  }
+  const files = names.filter((name) => !isBatchName(name));
+  const others = await (set.batched ? landTogether : landUploads)(target, dataset, files);
+  return summaryOf(dataset.name, [...records, ...others], dataset.partition);
+}
+
 /** Converts the rows that an earlier version of the table holds of these files. */
-export function carryOver(target: Target, dataset: Files, files: readonly string[]): Promise<RunSummary> {
+export async function carryOver(target: Target, dataset: Files, files: readonly string[]): Promise<RunSummary> {
   const carry: Read<{ file: string }> = async (set, { file }, convert) => {
     const attempt = await requested(set, { action: 'carry', file });
     return [attempt, await convert(await carryingTask(set, attempt))];
   };
-  return land(
-    target,
-    dataset,
-    files.map((file) => ({ file })),
-    carry,
-    carryingSpec,
-  );
+  const items = files.map((file) => ({ file }));
+  return summaryOf(dataset.name, await land(target, dataset, items, carry, carryingSpec), dataset.partition);
 }

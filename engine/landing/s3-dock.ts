@@ -1,7 +1,9 @@
 import { GetObjectCommand, ListObjectVersionsCommand, type ObjectVersion } from '@aws-sdk/client-s3';
+import { SFNClient } from '@aws-sdk/client-sfn';
 import { mkdirSync, rmSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import type { Upload } from '../../model/files/manifest';
+import { startExecution } from '../../runtime/executions';
 import { environmentVariable, publishMetrics } from '../../runtime/lambda';
 import { S3Store } from '../../runtime/s3-store';
 import type { Dock } from './file-set';
@@ -77,7 +79,9 @@ export function deployedBuckets(): Pick<Dock, 'lake' | 'uploads'> {
 }
 
 export function deployedSurroundings(dataset: string): Surroundings {
+  const client = new SFNClient();
   return {
+    start: (input) => startExecution(client, environmentVariable('LAKEWRIGHT_STATE_MACHINE'), input),
     deployment: environmentVariable('LAKEWRIGHT_DEPLOYMENT'),
     pace: { ...PACE, pieceBytes: Number(process.env.LAKEWRIGHT_PIECE_BYTES ?? PACE.pieceBytes) },
     count: (counts) => publishMetrics(dataset, counts),

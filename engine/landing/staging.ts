@@ -1,10 +1,14 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { hiveType } from '../../model/core/column-types';
 import { sumOf } from '../../model/core/lists';
 import { partKey, rejectedRowsKey } from '../../model/files/file-keys';
 import { SOURCE_FILE } from '../../model/files/files';
 import type { Engine, Landing, PublishedObject } from '../../model/files/manifest';
-import type { Converted as Conversion, ReadSpec, Refused } from '../../model/files/read-results';
+import type { Converted as Conversion, Part, ReadSpec, Refused } from '../../model/files/read-results';
 import { SOURCE_LINE } from '../../model/files/row-numbers';
+import { concurrently } from '../../runtime/concurrently';
+import type { ObjectStore } from '../../runtime/object-store';
 import type { Attempt, Reading } from './commit';
 import type { Dock } from './file-set';
 
@@ -36,6 +40,22 @@ export interface StagedObject extends Pick<PublishedObject, 'staged' | 'bytes'> 
 export interface StagedFiles {
   readonly parts: readonly StagedObject[];
   readonly rejectedParts: readonly StagedObject[];
+}
+
+/** Stores the files of a local output folder under a prefix in staging. */
+export async function storeOutput(
+  lake: ObjectStore,
+  files: Pick<Conversion, keyof StagedFiles>,
+  folder: string,
+  prefix: string,
+): Promise<StagedFiles> {
+  const store = async ({ path, partition }: Part): Promise<StagedObject> => {
+    const [local, staged] = [join(folder, path), prefix + path];
+    await lake.storeFile(staged, local, { isFinal: true });
+    return { staged, bytes: statSync(local).size, partition };
+  };
+  const parts = await concurrently(files.parts, store);
+  return { parts, rejectedParts: await concurrently(files.rejectedParts, (path) => store({ path })) };
 }
 
 /** What the reader made of one upload or published part. */

@@ -1,4 +1,6 @@
-import { FILE_LANDED, FILE_REMOVED, type FileEventDetail } from '../../model/files/file-events';
+import { isRecord } from '../../model/core/rules';
+import { isBatchName } from '../../model/files/batches';
+import { BATCH_REQUEST, FILE_LANDED, FILE_REMOVED, type FileEventDetail } from '../../model/files/file-events';
 import { manifestKey } from '../../model/files/file-keys';
 import type { ReadSpec } from '../../model/files/read-results';
 import { sumOf } from '../../model/core/lists';
@@ -6,9 +8,11 @@ import type { MetricName } from '../../model/core/metrics';
 import { carryingSpec, carryingTask } from './carry';
 import { commit, needsReading, type Attempt } from './commit';
 import { planIfLarge, smallBytes } from './cut-upload';
+import { landDue } from './due-uploads';
 import type { FileSet } from './file-set';
 import { finish } from './finish';
 import { Job, type JobStep, type Lane } from './job';
+import { landBatchAgain } from './land-batches';
 import { readManifest } from './manifests';
 import type { Pace } from './pieces';
 import { reportOf } from './publish';
@@ -25,6 +29,8 @@ export interface Closing {
 export interface Surroundings {
   readonly deployment: string;
   readonly pace: Pace;
+  /** Starts another run of the dataset's state machine. */
+  start(input: object): Promise<unknown>;
   count(counts: Partial<Record<MetricName, number>>): void;
 }
 
@@ -33,6 +39,22 @@ export const LONGEST_CAUSE = 30_000;
 
 interface Run {
   readonly attempt: Attempt;
+}
+
+/** Lands the uploads that wait, or with `batch` reads that batch again. */
+interface BatchRun {
+  readonly next: 'batch';
+  readonly batch?: string;
+  readonly round: number;
+}
+
+/** This many fit in a run's history. The next run goes on from there. */
+const MOST_ROUNDS = 500;
+
+function batchRunOf(input: unknown): BatchRun | undefined {
+  const { action, file } = isRecord(input) ? input : {};
+  const batch = action === 'land' && typeof file === 'string' && isBatchName(file) ? file : undefined;
+  return batch || action === BATCH_REQUEST.action ? { next: 'batch', batch, round: 1 } : undefined;
 }
 
 /** One iteration of the Map over a job's lanes. */
@@ -50,8 +72,10 @@ export class FileSteps {
     private readonly surroundings: Surroundings,
   ) {}
 
-  async begin(input: unknown): Promise<Partial<Run> | (Run & ({ next: 'convert' } | JobStep))> {
+  async begin(input: unknown): Promise<Partial<Run> | BatchRun | (Run & ({ next: 'convert' } | JobStep))> {
     const { set } = this;
+    const batchRun = batchRunOf(input);
+    if (batchRun) return batchRun;
     const work = await readRequest(set, input);
     if (!work) return {};
     const { action, attempt } = work;
@@ -69,6 +93,26 @@ export class FileSteps {
     const [spec, task] = await this.workOf(attempt);
     await commit(this.set, attempt, await withStager(this.set, spec, (stager) => stager.convert(task)));
     return { attempt };
+  }
+
+  async batch({ batch, round }: BatchRun): Promise<Closing & Partial<BatchRun>> {
+    const { set, surroundings } = this;
+    const event = { type: FILE_LANDED, detail: { deployment: surroundings.deployment, dataset: set.dataset } };
+    if (batch) {
+      await landBatchAgain(set, batch);
+      return { event };
+    }
+    const stopAt = Date.now() + surroundings.pace.workingMs;
+    const { batched, fresh, more } = await landDue(set, stopAt, (input) => surroundings.start(input));
+    const landings = fresh.flatMap(({ landed }) => landed ?? []);
+    if (landings.length > 0) {
+      const undeclared = new Set(landings.flatMap(({ undeclaredColumns }) => undeclaredColumns));
+      surroundings.count({ LandedRows: sumOf(landings, ({ rows }) => rows), UndeclaredKeys: undeclared.size });
+    }
+    return {
+      ...(batched.length > 0 && { event }),
+      ...(more && round < MOST_ROUNDS && { next: 'batch', round: round + 1 }),
+    };
   }
 
   async cut({ attempt, job }: Run & JobStep): Promise<Run & JobStep> {

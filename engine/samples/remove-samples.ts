@@ -6,7 +6,7 @@ import type { RunSummary } from '../core/run-summary';
 import type { Target } from '../core/target';
 import type { Dock } from '../landing/file-set';
 import { removeFile } from '../landing/finish';
-import { listManifests } from '../landing/manifests';
+import { listFiles } from '../landing/manifests';
 import { withDatasetLease } from '../repair/dataset-lease';
 import { Staging, type WorkArea } from '../repair/work-area';
 import { RunLedger } from '../stream-runs/run-ledger';
@@ -26,7 +26,7 @@ async function removeRuns(target: Target, stream: Stream, work: WorkArea, ids: r
 }
 
 async function removeFiles(target: Target, dataset: Dataset, dock: Dock, files: readonly string[]): Promise<boolean> {
-  const manifests = await listManifests(target.store('lake'), prefixesOf(target.deployment.layout, dataset));
+  const manifests = await listFiles(target.store('lake'), prefixesOf(target.deployment.layout, dataset));
   const held = manifests.filter(({ file, landed, refused }) => files.includes(file) && (landed ?? refused));
   for (const { file } of held) await removeFile(dock, file);
   return held.length > 0;

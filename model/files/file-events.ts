@@ -5,9 +5,12 @@ export interface FileRequest {
    * rows that an earlier version of the table holds.
    */
   readonly action: 'land' | 'carry' | 'remove';
-  /** As in `source_file`. */
+  /** As in `source_file`. `land` also takes the name of a batch. */
   readonly file: string;
 }
+
+/** Lands the uploads that wait for a batch. */
+export const BATCH_REQUEST = { action: 'batch' } as const;
 
 /** How a run fails when its file is refused. The cause is the report's message. */
 export const FILE_REFUSED = 'Lakewright.FileRefused';
@@ -24,7 +27,7 @@ export interface FileEventDetail {
   /** The environment's name prefix, such as `acme-dev`. */
   readonly deployment: string;
   readonly dataset: string;
-  /** Absent for a folder, which sends one event for a whole run. */
+  /** Absent for a folder and for a batch, which send one event for many files. */
   readonly file?: string;
   /** The key of the file's manifest in the lake bucket. */
   readonly manifest?: string;

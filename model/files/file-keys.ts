@@ -43,6 +43,8 @@ export function batchedKey({ state }: Prefixes, file: string): string {
   return `${state}batched/${fileId(file)}`;
 }
 
+export const lastBatchKey = ({ state }: Prefixes): string => `${state}batch.json`;
+
 /** @param index counts the file's parts within one partition. */
 export function partKey({ table }: Prefixes, file: string, partition: string | undefined, index: number): string {
   return `${table}${partition === undefined ? '' : `${PARTITION_KEY}=${partition}/`}${fileId(file)}-${index}.parquet`;

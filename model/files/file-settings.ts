@@ -1,3 +1,4 @@
+import type { Expiry } from '../core/expiry';
 import type { Layout } from '../core/layout';
 import { prefixesOf, type Prefixes } from './file-keys';
 import type { Files } from './files';
@@ -8,6 +9,10 @@ export interface FileSettings {
   readonly dataset: string;
   readonly prefixes: Prefixes;
   readonly spec: ReadSpec;
+  /** See `isBatched`. */
+  readonly batched?: boolean;
+  /** With the partitioning that it goes by. */
+  readonly expiry?: Expiry & Pick<ReadSpec, 'partition'>;
 }
 
 /** @param numbered see `isNumbered`. */
@@ -17,5 +22,6 @@ export function fileSettings(layout: Layout, dataset: Files, numbered = false): 
     dataset: name,
     prefixes: prefixesOf(layout, dataset),
     spec: { columns, read, partition, maxRejectedRows, numbered },
+    expiry: dataset.expiry && { ...dataset.expiry, partition },
   };
 }

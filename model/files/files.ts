@@ -1,5 +1,6 @@
 import { generatedColumn, readDatasetColumns, type Column } from '../core/columns';
 import { faultsOf, readRenamedFrom, relativeToCaller, type Table } from '../core/declaration';
+import { EXPIRY_RULES, readExpiry, type Expiry, type ExpiryOptions } from '../core/expiry';
 import { freshness } from '../core/freshness';
 import {
   PARTITION_KEY,
@@ -9,11 +10,11 @@ import {
   type PartitionOptions,
 } from '../core/partitioning';
 import type { CheckedColumns, ColumnsInput, ColumnsOfType, Row } from '../core/row-types';
-import { anything, description, listOf, text, wholeNumber, type Duration } from '../core/rules';
+import { anything, description, duration, listOf, text, wholeNumber, type Duration } from '../core/rules';
 import { readUploadVolume, type UploadVolume } from '../core/volume';
 import { readReadOptions, type ReadOptions } from './read-options';
 
-export interface FilesOptions<C extends ColumnsInput> {
+export interface FilesOptions<C extends ColumnsInput> extends ExpiryOptions {
   /** Each is a type, or an object with a type and options. */
   readonly columns: CheckedColumns<C>;
   /** Rows whose date is null or out of range go to the period before `since`. @default not partitioned */
@@ -22,6 +23,11 @@ export interface FilesOptions<C extends ColumnsInput> {
   readonly read?: ReadOptions;
   /** How many bad rows of one file are rejected before the file is refused. @default 0 */
   readonly maxRejectedRows?: number;
+  /**
+   * Lands small files together at this interval, as one Parquet file for each partition. From '1 minute' to '1 day'.
+   * @default each file lands alone, as soon as it is uploaded
+   */
+  readonly batchEvery?: Duration;
   /** Files that `lakewright run` lands when it is given none, relative to the declaring file. @default none */
   readonly samples?: readonly string[];
   /** Raises an alarm, and fails `lakewright check`, when no row has landed for this long. At most '7 days'. @default none */
@@ -39,8 +45,10 @@ export interface Files<R = unknown> extends Table<R, 'files'> {
   readonly partition?: Partitioning;
   readonly read: ReadOptions;
   readonly maxRejectedRows: number;
+  readonly batchEvery?: Duration;
   readonly volume?: UploadVolume;
   readonly freshness?: Duration;
+  readonly expiry?: Expiry;
   /** Absolute paths. */
   readonly samples: readonly string[];
   readonly description?: string;
@@ -64,11 +72,13 @@ export function files<const C extends ColumnsInput>(name: string, options: Files
     partition: anything,
     read: anything,
     maxRejectedRows: wholeNumber(0, 1_000_000),
+    batchEvery: duration('1 minute', '1 day', 'minute'),
     freshness,
     volume: anything,
     samples: listOf(text()),
     renamedFrom: anything,
     description,
+    ...EXPIRY_RULES,
   };
   const given = faults.options('', options, rules, ['columns']);
   const columns = readDatasetColumns(faults, given.columns, [SOURCE_FILE.name, PARTITION_KEY]);
@@ -86,7 +96,9 @@ export function files<const C extends ColumnsInput>(name: string, options: Files
     partition,
     read: readReadOptions(faults, given.read),
     maxRejectedRows: given.maxRejectedRows ?? 0,
+    batchEvery: given.batchEvery === undefined ? undefined : options.batchEvery,
     freshness: given.freshness,
+    expiry: readExpiry(faults, given, partition),
     volume: readUploadVolume(faults, given.volume),
     samples: (given.samples ?? []).map(relativeToCaller(files)),
     description: given.description,

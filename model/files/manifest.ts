@@ -35,6 +35,8 @@ export interface Landing extends Omit<Converted, 'status' | 'parts' | 'rejectedP
   /** In the order of the Parquet files, with Glue's types: `source_file` comes last, and `dt` is not stored. */
   readonly columns: readonly { readonly name: string; readonly type: string }[];
   readonly parts: readonly PublishedObject[];
+  /** The upload's rows of expired periods. `rows` and `parts` leave them out. */
+  readonly expiredRows?: number;
   /** Rejected rows and skipped lines, as JSON Lines. */
   readonly rejectedParts: readonly PublishedObject[];
 }
@@ -49,9 +51,11 @@ export interface UploadedFile {
   readonly upload: Upload;
 }
 
-/** A file whose rows are in the parts of a batch. It has no rejected row and no skipped line. */
+/** A file whose rows are in the parts of a batch. It has no rejected row. */
 export interface Member
-  extends UploadedFile, Pick<Converted, 'rows' | 'missingColumns' | 'undeclaredColumns' | 'nullWords'> {}
+  extends
+    UploadedFile,
+    Pick<Converted, 'rows' | 'missingColumns' | 'undeclaredColumns' | 'nullWords' | 'skippedLines'> {}
 
 /** What the lake holds for one file, or for one batch of small files. Only conditional writes change it, and the table follows it. */
 export interface FileManifest {

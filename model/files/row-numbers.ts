@@ -23,6 +23,12 @@ export function isNumbered(platform: Platform, dataset: Files): boolean {
   return lacksSourceLine(dataset.columns) && (feedsKeyedTable(platform, dataset) || feedsMerge(platform, dataset));
 }
 
+/** Whether small files land together. Keyed tables and the warehouse go by single uploads, so their sources never do. */
+export function isBatched(platform: Platform, dataset: Files): boolean {
+  const feedsWarehouse = platform.warehouse.some((table) => table.kind === 'warehouse-table' && table.from === dataset);
+  return dataset.batchEvery !== undefined && !feedsWarehouse && !feedsKeyedTable(platform, dataset);
+}
+
 /** The columns of a file set's Glue table. It shows `source_line` only where Athena needs it, for a keyed table. */
 export function catalogColumns(platform: Pick<Platform, 'tables'>, dataset: Files): readonly Column[] {
   const shown = lacksSourceLine(dataset.columns) && feedsKeyedTable(platform, dataset);

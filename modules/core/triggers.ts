@@ -49,7 +49,7 @@ export interface EventTriggerProps extends TriggerProps {
   readonly pattern: object;
 }
 
-/** Starts a state machine with each matching event as its input. */
+/** Invokes its target with each matching event as its input. */
 export class EventTrigger extends Module {
   readonly ready: Dependencies;
 

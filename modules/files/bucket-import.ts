@@ -30,7 +30,7 @@ function importWorkflow(importer: LambdaFunction): Definition {
 
 /** Copies files from an existing bucket into a dataset's uploads. It makes and changes nothing on that bucket. */
 class BucketImport extends Module {
-  constructor(scope: Module, lake: Lake, source: Import, after: Dependencies) {
+  constructor(scope: Module, lake: Lake, source: Import, after: Dependencies, batched: boolean) {
     super(scope, 'import', scope.deployment);
     const { names } = this.deployment;
     const { dataset, bucket, prefix, schedule } = source;
@@ -50,7 +50,8 @@ class BucketImport extends Module {
     importer.grantInvoke(target.role);
     new EventTrigger(this, 'arrival', {
       name: names.of(dataset, 'arrival'),
-      target,
+      // A run for each small file would cost more than landing it. The next listing retries and reports a copy that fails.
+      target: batched ? importer : target,
       pattern: objectCreated(bucket, prefix),
     });
     new ScheduledTrigger(this, 'listing', { name: names.of(dataset, 'listing'), target, schedule });
@@ -92,7 +93,8 @@ export function addImport(
   lake: Lake,
   dataset: { readonly name: string },
   after: Dependencies = [],
+  batched = false,
 ): void {
   const source = scope.deployment.environment.imports.find((each) => each.dataset.name === dataset.name);
-  if (source) new BucketImport(scope, lake, source, after);
+  if (source) new BucketImport(scope, lake, source, after, batched);
 }

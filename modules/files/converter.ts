@@ -10,12 +10,14 @@ export interface ConverterProps {
   readonly handler: 'landing' | 'discovery';
   readonly settings: unknown;
   readonly table: Dependencies;
+  /** @default none but those that every converter has */
+  readonly environment?: Readonly<Record<string, string>>;
 }
 
 /** The function that carries out a dataset's steps, and the only writer of its table. */
 export function addConverter(
   scope: Module,
-  { lake, dataset, handler, settings, table }: ConverterProps,
+  { lake, dataset, handler, settings, table, environment }: ConverterProps,
 ): LambdaFunction {
   const { names, layout } = scope.deployment;
   const converter = new LambdaFunction(scope, 'converter', {
@@ -29,7 +31,11 @@ export function addConverter(
     diskMegabytes: 10_240,
     timeoutSeconds: 900,
     layers: [DuckDbLayer.of(lake).arn],
-    environment: { LAKEWRIGHT_LANDING_BUCKET: names.bucket('landing'), LAKEWRIGHT_SCRATCH: '/tmp/scratch' },
+    environment: {
+      LAKEWRIGHT_LANDING_BUCKET: names.bucket('landing'),
+      LAKEWRIGHT_SCRATCH: '/tmp/scratch',
+      ...environment,
+    },
     dependsOn: table,
   });
   // Removing a file's rows reaches every version of the table.

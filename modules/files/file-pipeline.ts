@@ -1,15 +1,19 @@
 import type { Construct } from 'constructs';
 import { assertValid } from '../../model/core/declaration';
 import { storedName } from '../../model/core/renames';
+import { schedule } from '../../model/core/rules';
+import { BATCH_REQUEST } from '../../model/files/file-events';
 import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
 import { projectedPartitioning } from '../../model/files/read-partitions';
-import { catalogColumns, isNumbered } from '../../model/files/row-numbers';
+import { catalogColumns, isBatched, isNumbered } from '../../model/files/row-numbers';
 import { addAlarm, datasetMetric } from '../core/alarm';
 import { addFreshnessAlarm } from '../core/freshness-alarm';
+import type { LambdaFunction } from '../core/lambda-function';
 import { Module } from '../core/module';
+import { actions } from '../core/policy';
 import { StateMachine } from '../core/state-machine';
-import { EventTrigger } from '../core/triggers';
+import { EventTrigger, ScheduledTrigger, type Invocable } from '../core/triggers';
 import { addGlueTable } from '../lake/glue-table';
 import type { Lake } from '../lake/lake';
 import { addImport } from './bucket-import';
@@ -31,12 +35,14 @@ export class FilePipeline extends Module {
   constructor(scope: Construct, { lake, files }: FilePipelineProps) {
     assertValid(files);
     super(scope, `files-${storedName(files)}`, lake.deployment);
-    const machine = this.addWorkflow(lake, files);
+    const batched = isBatched(this.deployment.platform, files);
+    const { machine, converter } = this.addWorkflow(lake, files, batched);
+    if (batched) this.addBatches(files, machine, converter);
     const uploader = addUploaderPolicy(this, lake, files);
     // An upload that comes before its rule starts no run.
-    const { ready } = this.startOnUpload(machine, files);
+    const { ready } = this.startOnUpload(batched ? converter : machine, files);
     uploader.waitFor(ready);
-    addImport(this, lake, files, ready);
+    addImport(this, lake, files, ready, batched);
     this.uploaderPolicyArn = uploader.reference;
     addFreshnessAlarm(this, files);
     if (files.maxRejectedRows > 0) {
@@ -48,14 +54,19 @@ export class FilePipeline extends Module {
     }
   }
 
-  private addWorkflow(lake: Lake, dataset: Files): StateMachine {
+  private addWorkflow(
+    lake: Lake,
+    dataset: Files,
+    batched: boolean,
+  ): { machine: StateMachine; converter: LambdaFunction } {
     const { names, layout, platform } = this.deployment;
     const partition = dataset.partition && projectedPartitioning(dataset.partition);
     const table = [
       addGlueTable(this, lake, { ...dataset, tableColumns: catalogColumns(platform, dataset), partition }),
     ];
-    const settings = fileSettings(layout, dataset, isNumbered(platform, dataset));
-    const converter = addConverter(this, { lake, dataset, handler: 'landing', settings, table });
+    const settings = { ...fileSettings(layout, dataset, isNumbered(platform, dataset)), batched };
+    const environment = { LAKEWRIGHT_STATE_MACHINE: names.arn('states', `stateMachine:${names.of(dataset)}`) };
+    const converter = addConverter(this, { lake, dataset, handler: 'landing', settings, table, environment });
     const machine = new StateMachine(this, 'workflow', {
       name: names.of(dataset),
       key: lake.key,
@@ -64,10 +75,27 @@ export class FilePipeline extends Module {
     });
     converter.grantInvoke(machine.role);
     grantAnnounce(machine.role);
-    return machine;
+    return { machine, converter };
   }
 
-  private startOnUpload(target: StateMachine, dataset: Files): EventTrigger {
+  /** The function only notes each upload, and a scheduled run lands those that it has noted. */
+  private addBatches(dataset: Files, machine: StateMachine, converter: LambdaFunction): void {
+    new ScheduledTrigger(this, 'batch', {
+      name: this.deployment.names.of(dataset, 'batch'),
+      target: machine,
+      schedule: schedule.read(dataset.batchEvery) as string,
+      input: BATCH_REQUEST,
+    });
+    // A file that cannot join a batch gets a run of its own. The machine waits for this role, so the role cannot wait for it.
+    converter.role.allow(actions('states', 'StartExecution'), [machine.arn]);
+    addAlarm(this, {
+      kind: 'start-failed',
+      meaning: `An upload of ${dataset.name} could not be noted for its batch.`,
+      metric: { namespace: 'AWS/Lambda', name: 'AsyncEventsDropped', dimensions: { FunctionName: converter.name } },
+    });
+  }
+
+  private startOnUpload(target: Invocable, dataset: Files): EventTrigger {
     const { names, layout } = this.deployment;
     const pattern = objectCreated(names.bucket('landing'), layout.uploads(dataset));
     return new EventTrigger(this, 'upload', { name: names.of(dataset, 'upload'), target, pattern });

@@ -7,7 +7,7 @@ import { resultOf } from '../../../engine/landing/staging';
 import { Layout } from '../../../model/core/layout';
 import { fileId, partKey, prefixesOf, reportKey } from '../../../model/files/file-keys';
 import { stateOf } from '../../../model/files/manifest';
-import { memoryLake, memoryUploads } from './world';
+import { disturbed, memoryLake, memoryUploads } from './world';
 
 const dataset = { name: 'trips' };
 const prefixes = prefixesOf(new Layout(), dataset);
@@ -44,32 +44,6 @@ async function land(dock, input) {
 
 const table = ({ lake }, prefix = 'tables/') =>
   Object.fromEntries(lake.keys(prefix).map((key) => [/dt=(\w+)/.exec(key)[1], lake.read(key).toString()]));
-
-/** The same buckets, but each call waits for `gate`, and may crash before or after it takes effect. */
-function disturbed(dock, gate, crashes) {
-  let calls = 0;
-  const wrap = (target, names) => ({
-    ...target,
-    ...Object.fromEntries(
-      names.map((name) => [
-        name,
-        async (...args) => {
-          await gate();
-          const call = calls++;
-          if (crashes.includes(2 * call)) throw new Error('crash');
-          const result = await target[name](...args);
-          if (crashes.includes(2 * call + 1)) throw new Error('crash');
-          return result;
-        },
-      ]),
-    ),
-  });
-  return {
-    ...dock,
-    lake: wrap(dock.lake, ['head', 'get', 'put', 'copy', 'delete']),
-    uploads: wrap(dock.uploads, ['versions']),
-  };
-}
 
 const contents = fc.array(fc.constantFrom('a', 'a,b', 'b,c', 'c', 'bad'), { minLength: 1, maxLength: 4 });
 const crashes = fc.array(fc.nat(160), { maxLength: 6 });

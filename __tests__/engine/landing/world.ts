@@ -74,6 +74,32 @@ export function memoryUploads() {
   return uploads;
 }
 
+/** The same buckets, but each call waits for `gate`, and may crash before or after it takes effect. */
+export function disturbed(dock, gate, crashes) {
+  let calls = 0;
+  const wrap = (target, names) => ({
+    ...target,
+    ...Object.fromEntries(
+      names.map((name) => [
+        name,
+        async (...args) => {
+          await gate();
+          const call = calls++;
+          if (crashes.includes(2 * call)) throw new Error('crash');
+          const result = await target[name](...args);
+          if (crashes.includes(2 * call + 1)) throw new Error('crash');
+          return result;
+        },
+      ]),
+    ),
+  });
+  return {
+    ...dock,
+    lake: wrap(dock.lake, ['head', 'get', 'put', 'copy', 'delete']),
+    uploads: wrap(dock.uploads, ['versions']),
+  };
+}
+
 /** Carries out a stored job as the Spark script does, with DuckDB. */
 export async function fakeSpark({ lake }, { Arguments }) {
   const keyOf = (url) => url.replace(/^s3:\/\/[^/]+\//, '');
@@ -105,10 +131,11 @@ export async function fakeSpark({ lake }, { Arguments }) {
 
 /** The tasks that both kinds of state machine have, and what they were asked to do. */
 export function landingTasks(dock, Steps, pace = {}) {
-  const [events, counts, jobs] = [[], [], []];
+  const [events, counts, jobs, started] = [[], [], [], []];
   const steps = new Steps(dock, {
     deployment: 'acme-test',
     pace: { ...PACE, ...pace },
+    start: async (input) => started.push(input),
     count: (each) => counts.push(each),
   });
   const tasks = {
@@ -116,7 +143,7 @@ export function landingTasks(dock, Steps, pace = {}) {
     'glue:startJobRun.sync': (request) => (jobs.push(request), fakeSpark(dock, request)),
     'events:putEvents': ({ Entries }) => void events.push(...Entries),
   };
-  return { tasks, events, counts, jobs };
+  return { tasks, events, counts, jobs, started };
 }
 
 /** Queries the published Parquet, as `t`. Files that disagree on a type are an error, as they are in Athena. */

@@ -1,0 +1,156 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { sumOf } from '../../model/core/lists';
+import { quoteText } from '../../model/core/sql-text';
+import { BATCH } from '../../model/files/batches';
+import { SOURCE_FILE } from '../../model/files/files';
+import type { Landing, Member, UploadedFile } from '../../model/files/manifest';
+import { partitionRule } from '../../model/files/read-partitions';
+import type { ReadSpec } from '../../model/files/read-results';
+import { concurrently } from '../../runtime/concurrently';
+import { withDuckDb, type Database } from '../../runtime/duckdb';
+import { checkRows, type Findings } from '../../ingest/formats/check';
+import { conclude, type Checked } from '../../ingest/formats/conclude';
+import { formatOf, planRead, storedAs, type ReadPlan } from '../../ingest/formats/plan';
+import { READER_SETTINGS } from '../convert/convert';
+import { Output } from '../convert/output';
+import type { FileSet } from './file-set';
+import { linesOf } from './manifests';
+import { resultOf, storeOutput } from './staging';
+import { headOf } from './uploads';
+
+interface CheckedFile {
+  readonly plan: ReadPlan;
+  readonly outcome: Checked;
+  /** Its rows, in the plain form that DuckDB casts. */
+  readonly text: string;
+  /** Its skipped lines, as JSON Lines. */
+  readonly skipped: string;
+}
+
+/** Checks a file as if it landed alone. Gives nothing unless it is text whose rows all land as they are. */
+async function checkFile(bytes: Buffer, spec: ReadSpec, plan: ReadPlan): Promise<CheckedFile | undefined> {
+  let [text, skipped] = ['', ''];
+  const source = { chunks: [bytes], ...storedAs(plan) };
+  const findings: Findings | undefined = await checkRows({ plan, spec, source, isLarge: false }, (block) => {
+    text += block?.text ?? '';
+    skipped += block?.rejected ?? '';
+    return text.length + skipped.length <= BATCH.fileText;
+  });
+  const outcome = findings && conclude(plan, spec, [findings]);
+  if (outcome?.status === 'again') return checkFile(bytes, spec, outcome.plan);
+  // A currency sign has to be compared with the one that its column holds.
+  const fits = outcome?.status === 'checked' && outcome.rejectedRows === 0 && !outcome.currencies;
+  return fits ? { plan, outcome, text, skipped } : undefined;
+}
+
+/** The rows of files that are written alike, one file after another. */
+interface Pile {
+  readonly path: string;
+  readonly select: string;
+  /** For each file, as a row of SQL: the number of its first row, and its name. */
+  readonly starts: string[];
+  rows: number;
+}
+
+/** Collects checked files, so that DuckDB runs a few statements for all of them instead of one for each. */
+class Collector {
+  private readonly piles = new Map<string, Pile>();
+  private readonly output: Output;
+  private length = 0;
+  readonly folder: string;
+
+  constructor(
+    private readonly database: Database,
+    private readonly spec: ReadSpec,
+  ) {
+    this.folder = join(database.scratch, 'output');
+    this.output = new Output(database, this.folder, spec.columns, undefined, partitionRule(spec.partition, Date.now()));
+  }
+
+  /** False if the batch has no room for it. */
+  add(file: string, { plan, outcome, text, skipped }: CheckedFile): boolean {
+    if (this.length + text.length + skipped.length > BATCH.text) return false;
+    this.length += text.length + skipped.length;
+    if (skipped)
+      this.output.reject(
+        linesOf(skipped)
+          .map((line) => `${JSON.stringify({ ...line, file })}\n`)
+          .join(''),
+      );
+    if (outcome.rows === 0) return true;
+    const pile = this.pileFor(plan);
+    appendFileSync(pile.path, text);
+    pile.starts.push(`(${pile.rows + 1}, ${quoteText(file)})`);
+    pile.rows += outcome.rows;
+    return true;
+  }
+
+  async write(): Promise<ReturnType<Output['files']>> {
+    const piles = [...this.piles.values()];
+    for (const [index, { select, starts }] of piles.entries()) {
+      // A window with no order numbers the rows as they stand in the file. No column's name has a space.
+      await this.database.connection.run(`${index === 0 ? 'CREATE TABLE batch AS' : 'INSERT INTO batch'}
+        SELECT checked.* EXCLUDE ("row number"), files.name AS ${SOURCE_FILE.name}
+        FROM (SELECT *, row_number() OVER () AS "row number" FROM (${select})) checked
+        ASOF JOIN (VALUES ${starts.join(', ')}) files(start, name) ON checked."row number" >= files.start`);
+    }
+    const rows = sumOf(piles, (pile) => pile.rows);
+    const written = rows && (await this.output.write('FROM batch', { rows, length: this.length }));
+    if (written !== rows) throw new Error(`${rows} rows were checked, but ${written} were written.`);
+    return this.output.files();
+  }
+
+  private pileFor(plan: ReadPlan): Pile {
+    const selectFrom = (path: string): string => formatOf(plan).select({ path }, plan, this.spec);
+    const shape = selectFrom('');
+    if (!this.piles.has(shape)) {
+      const path = join(this.database.scratch, `pile-${this.piles.size}`);
+      this.piles.set(shape, { path, select: selectFrom(path), starts: [], rows: 0 });
+    }
+    return this.piles.get(shape)!;
+  }
+}
+
+export interface StagedBatch {
+  readonly landed: Landing;
+  /** Those of the files that could join. */
+  readonly members: readonly Member[];
+}
+
+/** Converts small files to one Parquet file for each partition, in staging. It leaves out any that must land alone. */
+export function stageBatch(set: FileSet, name: string, files: readonly UploadedFile[]): Promise<StagedBatch> {
+  const { lake, uploads, prefixes, spec } = set;
+  return withDuckDb(async (database) => {
+    const collector = new Collector(database, spec);
+    const joined = await concurrently(files, async ({ file, upload }): Promise<Member[]> => {
+      if (upload.bytes > BATCH.fileBytes) return [];
+      const bytes = await headOf(uploads, prefixes.uploads + file, upload);
+      const plan = planRead(bytes, bytes.length, spec);
+      const checked = plan.status === 'planned' && plan.format !== 'parquet' && (await checkFile(bytes, spec, plan));
+      if (!checked || !collector.add(file, checked)) return [];
+      const { rows, skippedLines, nullWords, missingColumns, undeclaredColumns } = checked.outcome;
+      return [{ file, upload, rows, skippedLines, nullWords, missingColumns, undeclaredColumns }];
+    });
+    const [id, members] = [randomUUID(), joined.flat()];
+    const stored = await storeOutput(lake, await collector.write(), collector.folder, `${prefixes.staging}${id}-`);
+    const upload = {
+      version: id,
+      bytes: sumOf(members, (member) => member.upload.bytes),
+      uploadedAt: members.reduce((last, { upload }) => (upload.uploadedAt > last ? upload.uploadedAt : last), ''),
+    };
+    const converted = {
+      ...stored,
+      status: 'converted',
+      rows: sumOf(members, ({ rows }) => rows),
+      skippedLines: sumOf(members, ({ skippedLines = 0 }) => skippedLines),
+      rejectedRows: 0,
+      faults: [],
+      missingColumns: [],
+      undeclaredColumns: [],
+    } as const;
+    const result = resultOf(set, { attempt: { file: name, upload } }, [converted], { id, engine: 'duckdb', spec });
+    return { ...(result as { landed: Landing }), members };
+  }, READER_SETTINGS);
+}
