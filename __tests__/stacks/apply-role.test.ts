@@ -1,7 +1,9 @@
+import { stream } from 'lakewright';
 import config from '../../lakewright.config';
 import { deployment } from '../../model/platform/deployment';
 import { allows, roleStatements, statementsOf } from '../support/iam';
 import { shippedStacks } from '../support/shipped';
+import { synthesized } from '../support/synth';
 
 const { stacks } = shippedStacks();
 
@@ -23,14 +25,22 @@ const MANAGED_PASSWORD = [
 ];
 const REDSHIFT_NETWORK = [
   'iam:CreateServiceLinkedRole',
-  ...['AccountAttributes', 'AvailabilityZones', 'InternetGateways', 'SecurityGroups', 'Subnets', 'Vpcs'].map(
-    (kind) => `ec2:Describe${kind}`,
-  ),
+  ...[
+    'AccountAttributes',
+    'Addresses',
+    'AvailabilityZones',
+    'InternetGateways',
+    'SecurityGroups',
+    'Subnets',
+    'Vpcs',
+  ].map((kind) => `ec2:Describe${kind}`),
 ];
 
 /**
- * What a service asks of whoever creates a resource, besides the create call, by that service's guide. The provider
- * never makes these calls, so its log cannot show them. Every type is listed, so that a new one gets looked up.
+ * What a service asks of whoever creates a resource, besides the create call. The provider never makes these calls, so
+ * its log cannot show them. They come from the service's guide, the dependent actions in AWS's Service Authorization
+ * Reference and the permissions in CloudFormation's resource schemas, without those for features that Lakewright does
+ * not use. Every type is listed, so that a new one gets looked up.
  */
 const ALSO_NEEDED = {
   aws_athena_named_query: [],
@@ -55,15 +65,17 @@ const ALSO_NEEDED = {
   aws_iam_role_policy: [],
   aws_iam_role_policy_attachment: [],
   aws_kinesis_firehose_delivery_stream: [PASS_ROLE, 'firehose:TagDeliveryStream', 'kms:CreateGrant', ...USE_KEY],
-  aws_kinesis_stream: ['kinesis:AddTagsToStream', 'kms:DescribeKey'],
+  aws_kinesis_stream: ['kinesis:AddTagsToStream', 'kinesis:TagResource', 'kms:DescribeKey'],
   aws_kms_alias: [],
   aws_kms_key: ['kms:TagResource', 'kms:PutKeyPolicy'],
+  aws_lakeformation_permissions: ['glue:GetDatabase', 'glue:GetTable'],
+  aws_lakeformation_resource: [PASS_ROLE, 'iam:GetRole'],
   aws_lambda_function: [PASS_ROLE, 'lambda:TagResource', 'lambda:GetLayerVersion'],
   aws_lambda_function_event_invoke_config: [],
   aws_lambda_invocation: ['lambda:InvokeFunction'],
   aws_lambda_layer_version: ['s3:GetObject', 'kms:Decrypt'],
   aws_quicksight_dashboard: ['quicksight:PassDataSet', 'quicksight:TagResource'],
-  aws_quicksight_data_set: ['quicksight:PassDataSource', 'quicksight:TagResource'],
+  aws_quicksight_data_set: ['quicksight:PassDataSource', 'quicksight:PassDataSet', 'quicksight:TagResource'],
   aws_quicksight_data_source: ['secretsmanager:GetSecretValue', 'kms:Decrypt', 'quicksight:TagResource'],
   aws_quicksight_refresh_schedule: [],
   aws_quicksight_vpc_connection: [PASS_ROLE, 'quicksight:TagResource', 'ec2:DescribeSubnets', 'ec2:DescribeVpcs'],
@@ -79,7 +91,11 @@ const ALSO_NEEDED = {
   aws_redshift_subnet_group: ['redshift:CreateTags', ...REDSHIFT_NETWORK],
   aws_redshiftserverless_namespace: [PASS_ROLE, 'redshift-serverless:TagResource', ...MANAGED_PASSWORD],
   aws_redshiftserverless_usage_limit: [],
-  aws_redshiftserverless_workgroup: ['redshift-serverless:TagResource', 'ec2:DescribeAddresses', ...REDSHIFT_NETWORK],
+  aws_redshiftserverless_workgroup: [
+    'redshift-serverless:TagResource',
+    'ec2:DescribeVpcAttribute',
+    ...REDSHIFT_NETWORK,
+  ],
   aws_route_table: ['ec2:CreateTags'],
   aws_route_table_association: [],
   aws_s3_bucket: ['s3:TagResource'],
@@ -100,7 +116,13 @@ const ALSO_NEEDED = {
   aws_sns_topic_subscription: [],
   aws_subnet: ['ec2:CreateTags'],
   aws_vpc: ['ec2:CreateTags'],
-  aws_vpc_endpoint: ['ec2:CreateTags', 'route53:AssociateVPCWithHostedZone'],
+  aws_vpc_endpoint: [
+    'ec2:CreateTags',
+    'ec2:DescribeSecurityGroups',
+    'ec2:DescribeSubnets',
+    'ec2:DescribeVpcs',
+    'route53:AssociateVPCWithHostedZone',
+  ],
   aws_vpc_security_group_egress_rule: ['ec2:CreateTags'],
   aws_vpc_security_group_ingress_rule: ['ec2:CreateTags'],
 };
@@ -134,6 +156,8 @@ describe.each(['staging', 'prod'])('the apply role of %s', (environment) => {
     expect(refused).toEqual([]);
   });
 
+  test('may tag a key that has no ARN yet', () => expect(allows(role, 'kms:TagResource', '*')).toBe(true));
+
   test('reaches each resource by its name', () => {
     const { names } = deployment(config, environment);
     const refused = Object.entries(CREATED).flatMap(([type, [action, path, argument]]) => {
@@ -159,4 +183,17 @@ describe.each(['staging', 'prod'])('the apply role of %s', (environment) => {
       expect(needed.filter((action) => action.startsWith('kms:') && !allows(direct, action))).toEqual([]);
     }
   });
+});
+
+test("the apply role also covers Lake Formation, and Serverless in a VPC that lacks the environment's tags", () => {
+  const network = { vpcId: 'vpc-1', subnetIds: ['subnet-1', 'subnet-2', 'subnet-3'], hasEndpoints: true };
+  const stackOf = synthesized(
+    { datasets: [stream('clicks', { columns: { page: 'string' } })] },
+    { githubRepository: 'example/data', lakeFormation: true, warehouse: { serverless: {}, network } },
+  );
+  const role = roleStatements(stackOf('bootstrap'), 'bootstrap-apply');
+  const needed = Object.keys(stackOf('lake').json.resource).flatMap((type) => ALSO_NEEDED[type] ?? type);
+  expect(needed.filter((action) => !allows(role, action))).toEqual([]);
+  const always = role.filter(({ Condition }) => !Condition);
+  expect(allows(always, 'ec2:DescribeVpcAttribute', 'arn:aws:ec2:us-east-1:123456789012:vpc/vpc-1')).toBe(true);
 });

@@ -4,6 +4,7 @@ import { redshiftDialect } from '../../sql/redshift/dialect';
 import { reshape } from '../../sql/redshift/schema-sql';
 import { greenTrips } from '../../pipelines/taxi';
 import { tripFacts, trips } from '../../pipelines/taxi/warehouse';
+import { roleStatements } from '../support/iam';
 import { definitionFaults, runStateMachine } from '../support/state-machine';
 import { warehouseStack } from './warehouse-stack';
 
@@ -181,6 +182,20 @@ describe('Serverless', () => {
     const { policy } = serverless.resources['aws_iam_role_policy.warehouse-elt-machine-role'];
     expect(policy.match(/aws_secretsmanager_secret\.[\w-]+/g)).toEqual(['aws_secretsmanager_secret.warehouse-loader']);
   });
+
+  test.each(['setup', 'elt-planner', 'elt-machine'])(
+    "lets the %s role grant the Data API the database's key, as a cluster does, and nobody else",
+    (role) => {
+      for (const each of [serverless, stack]) {
+        const grants = roleStatements(each, `warehouse-${role}-role`).filter(({ Action }) =>
+          Action.includes('kms:CreateGrant'),
+        );
+        expect(grants).toMatchObject([
+          { Resource: ['${aws_kms_key.warehouse.arn}'], Condition: { StringLike: { 'kms:ViaService': 'redshift*' } } },
+        ]);
+      }
+    },
+  );
 
   test('keeps its namespace as it is when it is retired, and loses its workgroup and network', () => {
     const { resources, ofType } = warehouseStack(lists, { warehouse: { serverless: {}, retired: true } });

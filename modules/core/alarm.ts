@@ -21,8 +21,8 @@ export interface AlarmProps {
   readonly periods?: number;
   /** @default 300 */
   readonly periodSeconds?: number;
-  /** Whether a period without data counts as past the threshold. @default false */
-  readonly silenceBreaches?: boolean;
+  /** What a period without data counts as. With 'ignore', the alarm stays as it is. @default 'notBreaching' */
+  readonly missingData?: 'notBreaching' | 'breaching' | 'ignore';
 }
 
 /** One of Lakewright's own metrics for a dataset. */
@@ -37,7 +37,7 @@ export function datasetMetric(scope: Module, dataset: { readonly name: string },
 /** Notifies the environment's alarm topic. An idle pipeline reports no data, which by default raises no alarm. */
 export function addAlarm(
   scope: Module,
-  { kind, meaning, metric, threshold = { above: 0 }, periods = 1, periodSeconds = 300, silenceBreaches }: AlarmProps,
+  { kind, meaning, metric, threshold = { above: 0 }, periods = 1, periodSeconds = 300, missingData }: AlarmProps,
 ): void {
   const { names } = scope.deployment;
   scope.add(
@@ -53,7 +53,7 @@ export function addAlarm(
       evaluationPeriods: periods,
       comparisonOperator: 'above' in threshold ? 'GreaterThanThreshold' : 'LessThanThreshold',
       threshold: 'above' in threshold ? threshold.above : threshold.below,
-      treatMissingData: silenceBreaches ? 'breaching' : 'notBreaching',
+      treatMissingData: missingData ?? 'notBreaching',
       alarmActions: [names.arn('sns', names.alarmTopic)],
     },
     kind,

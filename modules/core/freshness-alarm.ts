@@ -18,6 +18,6 @@ export function addFreshnessAlarm(
     threshold: { below: 1 },
     periodSeconds,
     periods: seconds / periodSeconds,
-    silenceBreaches: true,
+    missingData: 'breaching',
   });
 }

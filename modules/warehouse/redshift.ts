@@ -57,5 +57,9 @@ export abstract class Redshift extends Module {
     grantee.allow(actions('redshift-data', ...calls), [this.arn]);
     // AWS has no resource type for these. The Data API shows a role its own statements alone.
     grantee.allow(actions('redshift-data', 'DescribeStatement', 'GetStatementResult', 'CancelStatement'), ['*']);
+    // The Data API stores statements under the database's key, through a grant that it makes in its caller's name.
+    grantee.allow(actions('kms', 'CreateGrant', 'DescribeKey'), [this.key.arn], {
+      condition: { StringLike: { 'kms:ViaService': 'redshift*' } },
+    });
   }
 }

@@ -55,13 +55,13 @@ function keyPermissions(deployment: Deployment): Permission[] {
   const { names, environment } = deployment;
   const use = KEY_USE.join(' ');
   if (environment.kmsKeyArn) return [{ service: 'kms', on: [environment.kmsKeyArn], read: 'DescribeKey', write: use }];
-  const keys = [names.arn('kms', 'key/*')];
   return [
     { service: 'kms', on: ANYTHING, read: 'ListAliases', write: 'CreateKey' },
-    { service: 'kms', on: keys, condition: tagged(deployment, 'RequestTag'), write: 'TagResource' },
+    // Tagging a key as it is created needs a grant that names no keys.
+    { service: 'kms', on: ANYTHING, condition: tagged(deployment, 'RequestTag'), write: 'TagResource' },
     {
       service: 'kms',
-      on: keys,
+      on: [names.arn('kms', 'key/*')],
       condition: tagged(deployment, 'ResourceTag'),
       read: KEY_UPKEEP.read.join(' '),
       write: `${use} ${KEY_UPKEEP.write.join(' ')} UpdateAlias DeleteAlias ScheduleKeyDeletion UpdateKeyDescription
@@ -104,7 +104,7 @@ export function computePermissions(deployment: Deployment): Permission[] {
       ...of('kinesis', 'stream/'),
       read: 'DescribeStreamSummary ListTagsForStream ListTagsForResource',
       write: `CreateStream DeleteStream AddTagsToStream RemoveTagsFromStream IncreaseStreamRetentionPeriod
-        DecreaseStreamRetentionPeriod StartStreamEncryption`,
+        DecreaseStreamRetentionPeriod StartStreamEncryption ${TAGGING}`,
     },
     { service: 'kinesis', on: ANYTHING, read: 'DescribeLimits', write: 'UpdateShardCount UpdateStreamMode' },
     {

@@ -102,5 +102,12 @@ function ownNetworkPermissions({ names, environment }: Deployment): Permission[]
     ...routeTableIds.map((id) => `route-table/${id}`),
   ];
   const on = resources.map((resource) => names.arn('ec2', resource));
-  return [{ service: 'ec2', on, write: 'CreateSecurityGroup CreateVpcEndpoint ModifyVpcEndpoint' }];
+  return [
+    {
+      service: 'ec2',
+      on,
+      read: 'DescribeVpcAttribute',
+      write: 'CreateSecurityGroup CreateVpcEndpoint ModifyVpcEndpoint',
+    },
+  ];
 }
