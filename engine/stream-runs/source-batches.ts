@@ -23,18 +23,21 @@ class Group {
     return this.bytes.subarray(0, this.size);
   }
 
-  add(position: number, data: Buffer): void {
-    const end = this.size + data.length + 1;
-    if (end > this.bytes.length) {
+  /** Gives the bytes that the record took. */
+  add(position: number, content: Buffer | string): number {
+    const isText = typeof content === 'string';
+    const farthest = this.size + content.length * (isText ? 3 : 1) + 1;
+    if (farthest > this.bytes.length) {
       const { lines } = this;
-      this.bytes = Buffer.allocUnsafe(end * 2);
+      this.bytes = Buffer.allocUnsafe(farthest + lines.length);
       this.bytes.set(lines);
     }
-    this.bytes.set(data, this.size);
-    this.bytes[end - 1] = NEWLINE;
-    this.size = end;
+    const length = isText ? this.bytes.write(content, this.size) : content.copy(this.bytes, this.size);
+    this.bytes[this.size + length] = NEWLINE;
+    this.size += length + 1;
     this.positions.push(position);
-    this.lengths.push(data.length);
+    this.lengths.push(length);
+    return length + 1;
   }
 }
 
@@ -61,17 +64,17 @@ export class SourceBatches {
     const listed = groupBy(listedOf(verdict), ({ source }) => source);
     const full = new Set<string>();
     for (let index = 0; index < records.length; index++) {
-      const { id, data } = records[index]!;
+      const record = records[index]!;
+      const lines = listed.size > 0 ? listed.get(record.id) : undefined;
       const first = firstRows[index]!;
       const end = firstRows[index + 1] ?? rows.length;
       const dt = first < end ? rows[first]!.dt : ROWLESS;
       const group = this.groups.get(dt) ?? this.open(dt);
-      group.add(++this.position, data);
+      this.size += group.add(++this.position, record.json ?? record.data);
       for (let row = first + 1; row < end; row++) group.partitions.add(rows[row]!.dt);
       // A record with rows can have lost others, and the verdict does not say which records its drops came from.
-      if (verdict.dropped > 0 || listed.has(id)) group.partitions.add(ROWLESS);
-      if (listed.size > 0) for (const line of listed.get(id) ?? []) group.listed.push(line);
-      this.size += data.length + 1;
+      if (verdict.dropped > 0 || lines) group.partitions.add(ROWLESS);
+      if (lines) for (const line of lines) group.listed.push(line);
       if (group.size >= LARGEST_BATCH_BYTES) full.add(dt);
     }
     await this.flush(this.size >= WINDOW_BYTES ? [...this.groups.keys()] : [...full]);
