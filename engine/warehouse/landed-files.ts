@@ -1,4 +1,5 @@
 import { parseType } from '../../model/core/column-types';
+import { LakewrightError } from '../../model/core/errors';
 import { manifestsPrefix } from '../../model/files/file-keys';
 import type { FileManifest, PublishedObject } from '../../model/files/manifest';
 import type { WarehousePaths } from '../../model/warehouse/names';
@@ -41,8 +42,13 @@ export const listManifestsOf = (store: ObjectStore, { prefixes }: TableSpec): Pr
 export const fingerprintOf = (listed: readonly ObjectInfo[]): string =>
   digest(listed.map(({ key, etag }) => [key, etag]));
 
-function rowsOf({ prefixes }: TableSpec, { file, published, landed }: FileManifest): LandedFile | undefined {
-  if (!published || landed?.table !== prefixes.table) return undefined;
+function rowsOf({ prefixes }: TableSpec, { file, published, landed, members }: FileManifest): LandedFile | undefined {
+  if (!published || landed?.table !== prefixes.table || members?.length === 0) return undefined;
+  if (members) {
+    throw new LakewrightError(
+      `${members[0]?.file} landed in a batch, and the warehouse loads single files. Run "lakewright rebuild" on its file set first.`,
+    );
+  }
   const { id, upload, rows, parts, engine } = landed;
   const columns = landed.columns.map(({ name, type }) => ({ name, type: parseType(type) }));
   return { file, version: id, uploadedAt: upload.uploadedAt, rows, columns, writer: engine, parts };
