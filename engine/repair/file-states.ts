@@ -1,7 +1,8 @@
 import { listAll, type ObjectInfo } from '../../runtime/object-store';
-import { listManifests } from '../landing/manifests';
+import { listFiles } from '../landing/manifests';
 import { readLoadReport, type LoadReport } from '../warehouse/load-report';
 import { expiryOf } from '../../model/core/expiry';
+import type { FileRecord } from '../../model/files/batches';
 import { holdsData, prefixesOf } from '../../model/files/file-keys';
 import type { Files } from '../../model/files/files';
 import { stateOf, type FileManifest, type FileState, type Landing } from '../../model/files/manifest';
@@ -19,7 +20,7 @@ export interface FileStatus {
   readonly uploadedAt: number;
   /** Whether the landing bucket still holds it. */
   readonly uploaded: boolean;
-  readonly manifest?: FileManifest;
+  readonly manifest?: FileRecord;
   /** Where its rows are, unless the table's present version has them or it has none. */
   readonly earlier?: Landing;
   readonly reason?: string;
@@ -46,7 +47,7 @@ export async function fileStates(target: Target, dataset: FileDataset): Promise<
   const tables = target.local || environment.warehouse ? contentsOf(platform.warehouse).tables : [];
   const [objects, stored, reports] = await Promise.all([
     listAll(target.store('landing'), prefixes.uploads),
-    listManifests(lake, prefixes),
+    listFiles(lake, prefixes),
     Promise.all(tables.filter(({ from }) => from === dataset).map((table) => readLoadReport(lake, layout, table))),
   ]);
   const uploads = new Map<string, ObjectInfo>(

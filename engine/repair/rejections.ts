@@ -1,8 +1,9 @@
-import { listManifests } from '../landing/manifests';
+import { linesOf, listManifests, type StoredLine } from '../landing/manifests';
 import type { ArrivalRange, Listed } from '../streams/kept';
 import { prefixesOf } from '../../model/files/file-keys';
 import { shownFault } from '../../model/files/hidden-values';
-import { describeFault, type ReadFault } from '../../model/files/read-results';
+import { uploadsOf } from '../../model/files/manifest';
+import { describeFault } from '../../model/files/read-results';
 import type { Dataset } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
 import type { Target } from '../core/target';
@@ -47,9 +48,10 @@ export async function* streamRejects(
 
 async function* fileRejects(target: Target, dataset: Dataset, range: ArrivalRange): AsyncIterable<Reject[]> {
   const lake = target.store('lake');
-  for (const { file, landed, refused } of await listManifests(lake, prefixesOf(target.deployment.layout, dataset))) {
-    const reject = (uploadedAt: string, fault: ReadFault & { row?: string; skipped?: true }): Reject => ({
-      id: file,
+  for (const manifest of await listManifests(lake, prefixesOf(target.deployment.layout, dataset))) {
+    const { file, landed, refused } = manifest;
+    const reject = (uploadedAt: string, fault: StoredLine): Reject => ({
+      id: fault.file ?? file,
       arrivedAt: Date.parse(uploadedAt),
       reason: describeFault(dataset.kind === 'files' ? shownFault(dataset, fault) : fault),
       input: fault.row ?? '',
@@ -58,10 +60,14 @@ async function* fileRejects(target: Target, dataset: Dataset, range: ArrivalRang
     if (refused && within(Date.parse(refused.upload.uploadedAt), range)) {
       yield refused.faults.map((fault) => ({ ...reject(refused.upload.uploadedAt, fault), refusal: true }));
     }
-    if (!landed || !within(Date.parse(landed.upload.uploadedAt), range)) continue;
+    const uploads = uploadsOf(manifest).filter(({ upload }) => within(Date.parse(upload.uploadedAt), range));
+    if (!landed || uploads.length === 0) continue;
+    const times = new Map(uploads.map((each) => [each.file, each.upload.uploadedAt]));
     for (const { key } of landed.rejectedParts) {
-      const lines = (await lake.get(key))?.body.toString().split('\n').filter(Boolean) ?? [];
-      yield lines.map((line) => reject(landed.upload.uploadedAt, JSON.parse(line) as ReadFault));
+      yield linesOf((await lake.get(key))?.body.toString() ?? '').flatMap((line) => {
+        const uploadedAt = times.get(line.file ?? file);
+        return uploadedAt ? reject(uploadedAt, line) : [];
+      });
     }
   }
 }

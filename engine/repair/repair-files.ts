@@ -40,12 +40,24 @@ interface Work {
   readonly rebuild?: boolean;
 }
 
+/** What to make a request for. A file that is in a batch is read again with all of that batch. */
+const namesOf = (action: Work['action'], files: Work['files']): string[] => [
+  ...new Set(files.map(({ file, manifest }) => (action === 'land' && manifest?.batch) || file)),
+];
+
+/** Those of these files that were in a batch and have left it. They have their old rows, and are still to be read. */
+async function leftBatches(target: Target, dataset: FileDataset, { action, files }: Work): Promise<FileStatus[]> {
+  const batched = new Set(files.flatMap(({ file, manifest }) => (manifest?.batch ? file : [])));
+  if (action !== 'land' || batched.size === 0) return [];
+  return (await fileStates(target, dataset)).filter(({ file, manifest }) => batched.has(file) && !manifest?.batch);
+}
+
 async function workLocally(
   target: Target,
   dataset: FileDataset,
   { action, files, rebuild }: Work,
 ): Promise<RunSummary[]> {
-  const names = files.map(({ file }) => file);
+  const names = namesOf(action, files);
   const { removeFile } = await import('../landing/finish');
   if (dataset.kind === 'folder') {
     const { localFolder, refreshFolder } = await import('../discovery/run-folder');
@@ -70,7 +82,7 @@ async function workDeployed(
   const inputs =
     dataset.kind === 'folder' && action === 'land'
       ? [rebuild ? { rebuild } : {}]
-      : files.map(({ file }) => ({ action, file }));
+      : namesOf(action, files).map((file) => ({ action, file }));
   const checkpoint = new Checkpoint(lake, 'repair', target.deployment.names.place, dataset, inputs);
   const done = new Set(checkpoint.read());
   const progress = new Progress();
@@ -102,12 +114,15 @@ async function carryOut(
   if (dryRun || files.length === 0) {
     return { lines: [headline, ...files.map(({ file, state }) => `  ${visible(file)} (${state})`)], failures };
   }
-  if (!target.local)
-    return {
-      lines: [headline],
-      failures: [...failures, ...(await workDeployed(target, dataset, { ...work, files }, lake))],
-    };
-  const summaries = await workLocally(target, dataset, { ...work, files });
+  const summaries: RunSummary[] = [];
+  for (
+    let due = { ...work, files };
+    due.files.length > 0;
+    due = { ...work, files: await leftBatches(target, dataset, due) }
+  ) {
+    if (target.local) summaries.push(...(await workLocally(target, dataset, due)));
+    else failures.push(...(await workDeployed(target, dataset, due, lake)));
+  }
   return {
     lines: [headline, ...summaries.map(describeRun)],
     failures: [...failures, ...summaries.flatMap(({ refusals = [] }) => refusals)],
