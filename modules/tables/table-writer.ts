@@ -119,6 +119,8 @@ export class TableWriter extends Module {
       names.arn('athena', `workgroup/${workgroup}`),
     ]);
     role.allow(actions('athena', 'GetDataCatalog'), [names.arn('athena', 'datacatalog/AwsDataCatalog')]);
+    // Athena's DDL looks up the default database, whichever one the statement is for.
+    role.allow(actions('glue', 'GetDatabase', 'GetDatabases'), names.glueTableArns([], 'default'));
     role.allow(actions('states', 'DescribeExecution'), [names.arn('states', `execution:${machine}:*`)]);
     this.lake.grantObjects(role, ['read', 'write'], [WRITER_RESULTS], 'results');
     this.grantTables(role);
@@ -167,6 +169,8 @@ export class TableWriter extends Module {
       kind: 'check-failed',
       meaning: `The check ${check.name} found rows.${check.description ? ` ${check.description}` : ''}`,
       metric: { namespace: METRIC_NAMESPACE, name: FAILING_ROWS, dimensions },
+      // Only a run reports the count, and the check still fails in between.
+      missingData: 'ignore',
     });
   }
 
