@@ -53,6 +53,8 @@ export interface Converted {
   readonly missingColumns: readonly string[];
   /** Columns of the file that are not declared. They are left out. */
   readonly undeclaredColumns: readonly string[];
+  /** Rows that were left out, because their person has been erased. They are not among `rows`. */
+  readonly erasedRows?: number;
   /** Titles, notes and totals. */
   readonly skippedLines?: number;
   /** Values such as `NA` that are null because their column is not text. */
@@ -73,15 +75,18 @@ export function describeRefusal(file: string, { faults }: Refused): string {
   return `${file} was refused:${faults.length === 1 ? ' ' : '\n  '}${faults.map(describeFault).join('\n  ')}`;
 }
 
+export const describeErased = (rows: number): string => `${count(rows, 'row')} of erased people left out`;
+
 export const describeNullWords = (words: number): string => `${count(words, 'value')} such as NA read as null`;
 
 /** What a user should hear about a file that landed, a line each. */
 export function describeConversion(file: string, converted: Converted): string[] {
-  const { missingColumns, undeclaredColumns, rejectedRows, faults, skippedLines, nullWords } = converted;
+  const { missingColumns, undeclaredColumns, rejectedRows, faults, skippedLines, nullWords, erasedRows } = converted;
   return [
     missingColumns.length > 0 && `${file}: not in the file, so null: ${missingColumns.join(', ')}`,
     undeclaredColumns.length > 0 && `${file}: not declared, so left out: ${undeclaredColumns.join(', ')}`,
     skippedLines && `${file}: ${count(skippedLines, 'line')} skipped as titles, notes or totals`,
+    erasedRows && `${file}: ${describeErased(erasedRows)}`,
     nullWords && `${file}: ${describeNullWords(nullWords)}`,
     faults[0] && `${file}: ${count(rejectedRows, 'row')} rejected, the first at ${describeFault(faults[0])}`,
   ].filter((note) => typeof note === 'string');

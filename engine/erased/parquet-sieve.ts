@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { LIST, listValue, VARCHAR, type DuckDBConnection } from '@duckdb/node-api';
+import { quotePath } from '../../ingest/formats/sql';
+import { NameMatcher } from '../../ingest/values/column-names';
+import type { Column } from '../../model/core/columns';
+import { quoteName, quoteText } from '../../model/core/sql-text';
+import type { People } from '../../model/privacy/subjects';
+import { growingIfNeeded } from '../../runtime/duckdb-memory';
+
+/** People whose ids are all known, as an erasure's are. A list has only their hashes. */
+export interface Named extends People {
+  readonly subject: string;
+  readonly ids: readonly string[];
+}
+
+/** What one Parquet file holds of the people. */
+export interface Sifted {
+  readonly rows: number;
+  readonly theirs: number;
+  /** False if it has no column that identifies them. */
+  readonly hasIds: boolean;
+  recordIds(): Promise<string[]>;
+  /** Writes the other rows, in their order, to a new file. */
+  writeRest(path: string): Promise<void>;
+}
+
+const RECORD_ID = 'record_id';
+
+export const parquetTable = (path: string): string => `read_parquet(${quotePath(path)}, hive_partitioning = false)`;
+
+/** Finds people's rows in Parquet files. Ids go to DuckDB as values, never as SQL. */
+export class ParquetSieve {
+  private readonly names: NameMatcher;
+  private readonly sought = `sought_${randomUUID().replaceAll('-', '')}`;
+  private ready?: Promise<void>;
+
+  /** @param recordIds of the people's rows, for those that have no id of their own. */
+  constructor(
+    private readonly connection: DuckDBConnection,
+    private readonly columns: readonly Column[],
+    private readonly people: People | Named,
+    private readonly recordIds: readonly string[] = [],
+  ) {
+    this.names = new NameMatcher(columns);
+  }
+
+  /** @param table what to select a file's rows from. */
+  async sift(table: string): Promise<Sifted> {
+    await (this.ready ??= this.prepare());
+    const stored = (await this.connection.run(`FROM ${table} LIMIT 0`)).columnNames();
+    const fields = this.names.match(stored).flatMap((target, index) => {
+      const subject = this.columns[target]?.identifies;
+      return subject ? { subject, value: asText(stored[index] as string) } : [];
+    });
+    if (!('ids' in this.people)) for (const field of fields) await this.seekListed(table, field);
+    const tests = fields.map(({ subject, value }) => this.isSought(value, subject));
+    if (this.recordIds.length > 0 && stored.includes(RECORD_ID)) {
+      const anonymous = fields.map(({ value }) => `${value} IS NULL`);
+      tests.push([...anonymous, this.isSought(RECORD_ID, '')].join(' AND '));
+    }
+    const isTheirs = `coalesce(${tests.join(' OR ') || 'false'}, false)`;
+    const [counts = []] = await this.rows(`SELECT count(*), count(*) FILTER (${isTheirs}) FROM ${table}`);
+    const [rows = 0, theirs = 0] = counts.map(Number);
+    const withId = `SELECT ${RECORD_ID} FROM ${table} WHERE ${isTheirs} AND ${RECORD_ID} IS NOT NULL`;
+    return {
+      rows,
+      theirs,
+      hasIds: fields.length > 0,
+      recordIds: async () => (theirs > 0 && stored.includes(RECORD_ID) ? (await this.rows(withId)).map(String) : []),
+      writeRest: async (path) =>
+        void (await this.rows(`COPY (FROM ${table} WHERE NOT ${isTheirs}) TO ${quoteText(path)} (FORMAT parquet)`)),
+    };
+  }
+
+  private isSought(value: string, subject: string): string {
+    return `${value} IN (SELECT id FROM ${this.sought} WHERE subject = ${quoteText(subject)})`;
+  }
+
+  private async prepare(): Promise<void> {
+    await this.connection.run(`CREATE TEMP TABLE ${this.sought} (subject VARCHAR, id VARCHAR)`);
+    if ('ids' in this.people) await this.seek(this.people.subject, this.people.ids);
+    await this.seek('', this.recordIds);
+  }
+
+  private async seekListed(table: string, { subject, value }: { subject: string; value: string }): Promise<void> {
+    const listed: string[] = [];
+    const distinct = `SELECT DISTINCT ${value} FROM ${table} WHERE ${value} IS NOT NULL`;
+    for await (const chunk of await this.connection.run(distinct))
+      for (const id of chunk.getColumnValues(0) as string[]) if (this.people.has(subject, id)) listed.push(id);
+    await this.seek(subject, listed);
+  }
+
+  private async seek(subject: string, ids: readonly string[]): Promise<void> {
+    if (ids.length === 0) return;
+    const values = [subject, listValue(ids)];
+    await this.connection.run(`INSERT INTO ${this.sought} SELECT $1, unnest($2)`, values, [VARCHAR, LIST(VARCHAR)]);
+  }
+
+  private async rows(sql: string): Promise<unknown[][]> {
+    return (await growingIfNeeded(this.connection, () => this.connection.runAndReadAll(sql))).getRows();
+  }
+}
+
+/** An earlier version of the table, or an upload, may hold a whole number as `42.0`. */
+function asText(name: string): string {
+  const [field, text] = [quoteName(name), `CAST(${quoteName(name)} AS VARCHAR)`];
+  return `CASE WHEN typeof(${field}) = 'VARCHAR' THEN ${text} ELSE regexp_replace(${text}, '\\.0*$', '') END`;
+}

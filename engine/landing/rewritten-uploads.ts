@@ -1,0 +1,60 @@
+import { createHash } from 'node:crypto';
+import { batchedKey, fileId, manifestKey, type Prefixes } from '../../model/files/file-keys';
+import type { FileManifest, Upload } from '../../model/files/manifest';
+import { changeJson, readVersioned } from '../../runtime/stored-json';
+import type { Dock } from './file-set';
+
+/** Says that a version with this content takes the place of another, and is no new upload. */
+export interface Rewrite {
+  readonly version: 1;
+  readonly replaces: string;
+  readonly bytes: number;
+  readonly digest: string;
+}
+
+export const rewritesPrefix = ({ state }: Prefixes): string => `${state}rewritten/`;
+export const rewriteKey = (prefixes: Prefixes, file: string): string => rewritesPrefix(prefixes) + fileId(file);
+
+export async function digestOfChunks(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of chunks) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+/** It keeps its time, by which the warehouse orders the rows of one key. */
+function renamed(manifest: FileManifest, file: string, replaces: string, { version, bytes }: Upload): FileManifest {
+  const swap = (upload: Upload): Upload => (upload.version === replaces ? { ...upload, version, bytes } : upload);
+  const within = <T extends { readonly upload: Upload }>(holder: T): T => ({ ...holder, upload: swap(holder.upload) });
+  const { landed, refused, removed, members } = manifest;
+  if (members) return { ...manifest, members: members.map((each) => (each.file === file ? within(each) : each)) };
+  return {
+    ...manifest,
+    landed: landed && within(landed),
+    refused: refused && within(refused),
+    removed: removed && swap(removed),
+  };
+}
+
+/**
+ * If an erasure has rewritten a file's upload, makes its manifest name the new version. Otherwise S3's event would land
+ * the file again, even one whose rows were removed.
+ */
+export async function adoptRewrite({ lake, uploads, prefixes }: Dock, file: string): Promise<void> {
+  const rewrite = (await readVersioned<Rewrite>(lake, rewriteKey(prefixes, file)))?.value;
+  if (!rewrite) return;
+  const key = prefixes.uploads + file;
+  for (const upload of await uploads.versions(key)) {
+    if (upload.bytes !== rewrite.bytes || (await digestOfChunks(await uploads.stream(key, upload))) !== rewrite.digest)
+      continue;
+    const batch = (await lake.get(batchedKey(prefixes, file)))?.body.toString();
+    for (const name of batch === undefined ? [file] : [file, batch]) {
+      await changeJson<FileManifest>(lake, manifestKey(prefixes, name), (current) => {
+        const next = current && renamed(current, file, rewrite.replaces, upload);
+        return next && JSON.stringify(next) !== JSON.stringify(current)
+          ? { ...next, revision: next.revision + 1 }
+          : undefined;
+      });
+    }
+    return lake.delete([rewriteKey(prefixes, file)]);
+  }
+}
