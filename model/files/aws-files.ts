@@ -12,6 +12,9 @@ const LOG = { fieldsVary: true, allowEmpty: true } as const satisfies ReadOption
 /** Whoever sends a request writes part of its log line, so one bad line must not hold back the others. */
 const maxRejectedRows = 1000;
 
+/** The services write a file every few minutes for each account, region or node. */
+const batchEvery = '15 minutes';
+
 const cloudTrail = {
   columns: {
     event_time: { type: 'timestamp', required: true },
@@ -49,6 +52,7 @@ const cloudTrail = {
   partition: daily('event_time'),
   read: { ...LOG, rowsAt: 'Records' },
   maxRejectedRows,
+  batchEvery,
 } as const;
 
 const vpcFlowLogs = {
@@ -72,6 +76,7 @@ const vpcFlowLogs = {
   partition: daily('start_time'),
   read: { ...LOG, delimiter: ' ', numericDates: 'unix-seconds' },
   maxRejectedRows,
+  batchEvery,
 } as const;
 
 /** The files have no header, so the order of the columns matters. */
@@ -114,6 +119,7 @@ const albLogs = {
   partition: daily('time'),
   read: { ...LOG, delimiter: ' ', header: false, decimalMark: '.' },
   maxRejectedRows,
+  batchEvery,
 } as const;
 
 const cloudFrontLogs = {
@@ -156,6 +162,7 @@ const cloudFrontLogs = {
   partition: daily('date'),
   read: { ...LOG, delimiter: '\t', decimalMark: '.' },
   maxRejectedRows,
+  batchEvery,
 } as const;
 
 /**
