@@ -4,6 +4,7 @@ import { S3Store } from '../runtime/s3-store';
 import { streamDestination } from '../runtime/stream-destination';
 import { sendAll } from '../runtime/stream-sender';
 import { storedCurrencies } from '../engine/core/currencies';
+import { erasedPeople } from '../engine/erased/list';
 import { answerFirehose, type FirehoseEvent, type Surroundings } from '../engine/streams/firehose';
 import { KeptRecords } from '../engine/streams/kept';
 import type { Answer } from '../engine/streams/reply';
@@ -15,12 +16,11 @@ export function createHandler(
 ): (event: FirehoseEvent) => Promise<{ records: Answer[] }> {
   const destination = streamDestination(settings.source, settings.entrance);
   const store = new S3Store(settings.bucket);
+  const transform = userModule && transformOf(settings, userModule);
+  const validator = new Validator(settings, transform, storedCurrencies(store, settings.state));
+  validator.erasedPeople = erasedPeople(store, settings);
   const surroundings: Surroundings = {
-    validator: new Validator(
-      settings,
-      userModule && transformOf(settings, userModule),
-      storedCurrencies(store, settings.state),
-    ),
+    validator,
     kept: new KeptRecords(store, settings),
     putBack: (envelopes) => sendAll(destination, envelopes),
     report: (counts, details) => publishMetrics(settings.name, counts, details),

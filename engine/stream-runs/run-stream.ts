@@ -9,6 +9,7 @@ import { Progress } from '../../runtime/progress';
 import { storedCurrencies } from '../core/currencies';
 import type { RunSummary } from '../core/run-summary';
 import type { Target } from '../core/target';
+import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withDatasetLease } from '../repair/dataset-lease';
 import { mendOldJournal } from '../repair/old-journal';
 import { deferring, MENDED, Staging, type WorkArea } from '../repair/work-area';
@@ -17,6 +18,7 @@ import { KeptRecords } from '../streams/kept';
 import { loadValidator } from '../streams/load-validator';
 import { inSlices, writeParquet } from '../streams/parquet-rows';
 import { plainJson, type ValidRow } from '../streams/records';
+import { redact } from '../streams/remainder';
 import { RunLedger } from './run-ledger';
 import { SourceBatches } from './source-batches';
 import { Tally } from './tally';
@@ -31,6 +33,7 @@ class StreamRun {
   readonly progress = new Progress();
   private readonly settings: RepairSettings;
   private readonly ledger: RunLedger;
+  private readonly erasedPeople: ErasedPeople;
   /** The path that each content was run from in this command. */
   private readonly seen = new Map<string, string>();
 
@@ -42,6 +45,7 @@ class StreamRun {
   ) {
     this.settings = repairSettings(target.deployment, stream);
     this.ledger = new RunLedger(work.store, this.settings);
+    this.erasedPeople = erasedPeople(work.store, stream);
   }
 
   async runFile(path: string, { changed }: RunOptions): Promise<Tally> {
@@ -97,6 +101,7 @@ class StreamRun {
   ): Promise<void> {
     const { stream, progress, work } = this;
     const validator = loadValidator(stream, storedCurrencies(deferring(work.store, staging), work.state));
+    validator.erasedPeople = this.erasedPeople;
     const { path, id, arrivedAt } = file;
     const sources = new SourceBatches(new KeptRecords(work.store, this.settings, staging), id, arrivedAt);
     async function* validRows(): AsyncIterable<readonly ValidRow[]> {
@@ -108,7 +113,7 @@ class StreamRun {
             return { id: `${id}.${++position}`, arrivedAt, data, row, json };
           });
           const verdict = await validator.validate(records);
-          await sources.add(records, verdict);
+          await sources.add(redact(validator, records, verdict), verdict);
           tally.add(path, verdict);
           yield verdict.rows;
         }

@@ -6,6 +6,9 @@ import type { ValidRow } from './records';
 const MARK = markOf('rows');
 const ROW_ID = /^[\w.-]{1,200}$/;
 
+/** Also stands for a record of which an erasure has left nothing. */
+export const EMPTY_ENVELOPE = MARK;
+
 /** Any row that lands must fit an envelope of its own. */
 export const LARGEST_ROW = 1_000_000;
 
@@ -51,7 +54,14 @@ function carriedRow(line: string): CarriedRow | undefined {
   }
 }
 
+const linesIn = (data: Buffer): string[] => data.toString('utf8', MARK.length).split('\n').filter(Boolean);
+
+/** One envelope with the lines of these that are wanted. A damaged line has no id. */
+export function envelopeOf(envelopes: readonly Buffer[], isWanted: (index: number, id?: string) => boolean): Buffer {
+  const lines = envelopes.flatMap(linesIn).filter((line, index) => isWanted(index, carriedRow(line)?.id));
+  return Buffer.concat([MARK, Buffer.from(lines.map((line) => `${line}\n`).join(''))]);
+}
+
 export function envelopeRows(data: Buffer): (CarriedRow | Unreadable)[] {
-  const lines = data.toString('utf8', MARK.length).split('\n').filter(Boolean);
-  return lines.map((line) => carriedRow(line) ?? new Unreadable('The envelope is damaged.', line));
+  return linesIn(data).map((line) => carriedRow(line) ?? new Unreadable('The envelope is damaged.', line));
 }

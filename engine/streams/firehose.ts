@@ -15,6 +15,7 @@ import {
 } from './kept';
 import { rowsByRecord, type SourceRecord } from './records';
 import { Reply, type Answer } from './reply';
+import { SourceKeeper } from './source-keeper';
 import { countUndeclared, type Validator } from './validator';
 
 export interface FirehoseRecord {
@@ -86,14 +87,12 @@ async function keepRejections(kept: Surroundings['kept'], batch: Batch, all: rea
 export async function answerFirehose(event: FirehoseEvent, around: Surroundings): Promise<{ records: Answer[] }> {
   const records = sourceRecords(event);
   const batches = batchesOf(records);
-  const sourcesKept = Promise.all(batches.map((batch) => around.kept.putSources(batch)));
-  // It runs beside the validation, and is awaited before any row leaves.
-  let isUploading = true;
-  void Promise.allSettled([sourcesKept]).then(() => (isUploading = false));
+  const slices = [...slicesOf(records)];
+  const sources = new SourceKeeper(around, batches, slices, (await around.validator.erasedPeople?.()) !== undefined);
 
   const reply = new Reply(event.records.map(({ recordId }) => recordId));
   const putBack = async (): Promise<void> => {
-    await sourcesKept;
+    await sources.stored();
     if (reply.waitingCharacters > 0) await around.putBack(reply.takeEnvelopes());
   };
   const listed: Listed[] = [];
@@ -101,8 +100,9 @@ export async function answerFirehose(event: FirehoseEvent, around: Surroundings)
   const partitions = new Set<string>();
   let latest = '';
   let [rejected, dropped] = [0, 0];
-  for (const slice of slicesOf(records)) {
+  for (const slice of slices) {
     const verdict = await around.validator.validate(slice);
+    sources.note(slice, verdict);
     for (const rows of rowsByRecord(verdict)) reply.answerNext(rows);
     for (const { dt } of verdict.rows) if (dt !== latest) partitions.add((latest = dt));
     for (const line of listedOf(verdict)) listed.push(line);
@@ -111,10 +111,10 @@ export async function answerFirehose(event: FirehoseEvent, around: Surroundings)
     dropped += verdict.dropped;
     if (reply.waitingCharacters > MOST_WAITING_CHARACTERS) await putBack();
     // The upload makes headway only when the event loop turns.
-    if (isUploading) await nextTurn();
+    if (sources.isBusy) await nextTurn();
   }
   if (listed.length + dropped > 0) partitions.add(ROWLESS);
-  await sourcesKept;
+  await sources.stored();
   await Promise.all([
     putBack(),
     ...batches.map((batch) => keepRejections(around.kept, batch, listed)),

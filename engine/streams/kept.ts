@@ -148,22 +148,28 @@ export class KeptRecords {
     return `${this.settings[shelf]}${batch}${EXTENSIONS[shelf]}`;
   }
 
-  async putSources({ name, records }: Batch): Promise<void> {
+  /** @param isWanted holds the write back, and can call it off. The records are compressed meanwhile. */
+  async putSources({ name, records }: Batch, isWanted?: Promise<boolean>): Promise<void> {
     const start = records[0]?.arrivedAt ?? 0;
     const lengths = records.map((record) => (record instanceof PackedRecord ? record.length : record.data.length));
     const packed = PackedRecord.linesOf(records);
     const lines = packed ? [packed] : records.flatMap(({ data }) => [data, LINE_BREAK]);
     const [ids, arrivals] = [records.map(({ id }) => id), records.map(({ arrivedAt }) => arrivedAt - start)];
-    await this.putPacked(name, JSON.stringify({ start, ids, arrivals, lengths } satisfies SourcesIndex), lines);
+    await this.putPacked(
+      name,
+      JSON.stringify({ start, ids, arrivals, lengths } satisfies SourcesIndex),
+      lines,
+      isWanted,
+    );
   }
 
   /**
    * Stores one line of JSON that indexes the records, then each record's bytes and a line break, so `zgrep` reads it.
    * @param index a `SourcesIndex`.
    */
-  async putPacked(batch: string, index: string, lines: readonly Buffer[]): Promise<void> {
+  async putPacked(batch: string, index: string, lines: readonly Buffer[], isWanted?: Promise<boolean>): Promise<void> {
     const head = Buffer.from(`{"version":${FORMAT_VERSION},${index.slice(1)}\n`);
-    await this.put('sources', batch, Buffer.concat([head, ...lines]));
+    await this.put('sources', batch, Buffer.concat([head, ...lines]), isWanted);
   }
 
   /** Notes that a batch feeds these partitions. Where rows are filed by arrival, the batch's name says so already. */
@@ -190,21 +196,24 @@ export class KeptRecords {
 
   /** Gives a function that unpacks the records, so that batches which are fetched ahead wait as plain bytes. */
   async fetchSources(batch: string): Promise<() => PackedRecord[]> {
-    const body = await this.get('sources', batch);
-    return () => {
-      if (!body) return [];
-      let offset = body.indexOf(NEWLINE) + 1;
-      const { ids, start, arrivals, lengths } = this.parse<SourcesIndex>(
-        'sources',
-        batch,
-        body.toString('utf8', 0, offset),
-      );
-      return ids.map((id, position) => {
-        const record = new PackedRecord(id, start + arrivals[position]!, body, offset, offset + lengths[position]!);
-        offset = record.end + 1;
-        return record;
-      });
-    };
+    const body = await this.sourceBytes(batch);
+    return () => (body ? this.unpack(batch, body) : []);
+  }
+
+  /** The index and the records, uncompressed. */
+  sourceBytes(batch: string): Promise<Buffer | undefined> {
+    return this.get('sources', batch);
+  }
+
+  unpack(batch: string, body: Buffer): PackedRecord[] {
+    let offset = body.indexOf(NEWLINE) + 1;
+    const index = this.parse<SourcesIndex>('sources', batch, body.toString('utf8', 0, offset));
+    const { ids, start, arrivals, lengths } = index;
+    return ids.map((id, position) => {
+      const record = new PackedRecord(id, start + arrivals[position]!, body, offset, offset + lengths[position]!);
+      offset = record.end + 1;
+      return record;
+    });
   }
 
   /** Undefined if none were ever stored for the batch. */
@@ -246,10 +255,11 @@ export class KeptRecords {
     }
   }
 
-  private async put(shelf: Shelf, batch: string, body: Buffer): Promise<void> {
+  private async put(shelf: Shelf, batch: string, body: Buffer, isWanted?: Promise<boolean>): Promise<void> {
     // With room for all of the output, the thread pool finishes while the main thread is still validating.
     const options = { level: constants.Z_BEST_SPEED, chunkSize: body.length + 1024 };
-    await this.writer.put(this.key(shelf, batch), await promisify(gzip)(body, options));
+    const packed = await promisify(gzip)(body, options);
+    if ((await isWanted) !== false) await this.writer.put(this.key(shelf, batch), packed);
   }
 
   private async get(shelf: Shelf, batch: string): Promise<Buffer | undefined> {

@@ -14,6 +14,7 @@ import type { RowConverter } from '../../ingest/values/convert';
 import { parseExact, type JsonParser } from '../../ingest/values/json';
 import { unreadableFrom } from './input';
 import { LARGEST_RECORD, REPLACEMENT, type SourceRecord } from './records';
+import { remainderInputs } from './remainder';
 import { untaggedItem } from '../../ingest/formats/json-rows';
 import { isWrapped, unwrap } from '../../ingest/formats/json-unwrapper';
 
@@ -119,8 +120,8 @@ export class RecordReader {
   }
 
   private inputsIn({ data, row }: SourceRecord, parseJson: JsonParser): unknown[] | Unreadable {
-    const broken = unreadableFrom(data);
-    if (broken) return broken;
+    const own = unreadableFrom(data) ?? remainderInputs(data, parseJson);
+    if (own) return own;
     if (data.length > LARGEST_RECORD) {
       throw new Error(`it has ${count(data.length, 'byte')}, and a stream takes about 1 MB in one record`);
     }

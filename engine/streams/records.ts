@@ -54,6 +54,8 @@ export const siblingsDigest = (rows: readonly ValidRow[]): string => digestOf(ro
 
 export const NO_SIBLINGS = siblingsDigest([]);
 
+export type ErasedRow = Pick<Rejection, 'id' | 'source'>;
+
 export interface Verdict {
   readonly rows: ValidRow[];
   /** Where in `rows` each record's begin. */
@@ -65,6 +67,8 @@ export interface Verdict {
   nullWords: number;
   /** Inputs of which the transform made no row, and CloudWatch Logs control messages. */
   dropped: number;
+  /** The rows of erased people. They count as dropped. */
+  readonly erased: ErasedRow[];
   /** Keys that no column takes, each with the number of times that landed rows had it. */
   readonly undeclared: Map<string, number>;
 }

@@ -1,23 +1,28 @@
 import { changeTransform, isTombstone } from '../../ingest/changes/decode-changes';
 import { RecordConverter } from '../../ingest/records/record-converter';
+import { RowIds } from '../../ingest/records/row-ids';
 import { CONTROL_MESSAGE, Skipped, Unreadable } from '../../ingest/records/unreadable';
 import { rewrittenNumber } from '../../ingest/records/written-numbers';
 import type { RowValues } from '../../ingest/values/convert';
 import { parseVerbatim } from '../../ingest/values/json';
+import { declaredNotation, POLICIES } from '../../ingest/values/notation';
 import type { Problem } from '../../ingest/values/problem';
 import { timeAsJson } from '../../ingest/values/time-json';
 import { LakewrightError } from '../../model/core/errors';
 import { partitionOf, projectedRange } from '../../model/core/partitioning';
 import { count } from '../../model/core/text';
+import type { People } from '../../model/privacy/subjects';
 import type { TransformContext } from '../../model/streams/stream';
 import type { StreamRules } from '../../model/streams/validator-settings';
 import type { ClaimCurrencies } from '../core/currencies';
+import type { ErasedPeople } from '../erased/list';
 import { Reasons } from '../reasons/reasons';
 import { noteTransform } from '../reasons/thrown-at';
 import { envelopeRows, isEnvelope, LARGEST_ROW } from './envelope';
 import { excerptOf } from './input';
 import { RecordReader } from './record-reader';
 import { siblingsDigest, type Rejection, type SourceRecord, type Verdict } from './records';
+import { ErasedInput } from './remainder';
 
 export type AnyTransform = (input: unknown, context: TransformContext) => unknown;
 
@@ -71,6 +76,7 @@ interface Pass extends Verdict {
   verbatim?: unknown[];
   /** Currency signs that rows had in columns whose currency is not known yet. */
   readonly newCurrencies: Map<string, string>;
+  readonly people?: People;
 }
 
 /** Turns source records into rows and rejections. No input makes it throw. */
@@ -86,6 +92,9 @@ export class Validator {
   /** The rows of a record share it. */
   private arrival = { at: NaN, time: '' };
   private latestDate = new Date(NaN);
+  readonly ids: RowIds;
+  /** Whose rows are left out. */
+  erasedPeople?: ErasedPeople;
 
   /** @param claimCurrencies without it, a column's currency is the first that this validator meets. */
   constructor(
@@ -101,6 +110,7 @@ export class Validator {
     this.reconverter = new RecordConverter(columns);
     this.reader = new RecordReader(rules, transform ? undefined : new RecordConverter(columns, read).latest);
     this.reasons = new Reasons(rules);
+    this.ids = new RowIds(columns, declaredNotation(read, POLICIES.stream));
     this.eventTime = columns.findIndex(({ name }) => name === rules.partition.by);
   }
 
@@ -112,6 +122,8 @@ export class Validator {
       rejections: [],
       skipped: [],
       dropped: 0,
+      erased: [],
+      people: await this.erasedPeople?.(),
       nullWords: 0,
       undeclared: new Map(),
       projected: projectedRange(this.rules.partition, now),
@@ -141,12 +153,14 @@ export class Validator {
         pass.position = index;
         if (input instanceof Unreadable) this.setAside(pass, record, id, input);
         else if (input === CONTROL_MESSAGE) pass.dropped++;
+        else if (input instanceof ErasedInput) this.admitOthers(pass, record, id, input);
         else if (!this.transform) this.admit(pass, record, `${id}-0`, input, record.arrivedAt);
         else {
           try {
             const output = this.transform(input, { arrivedAt: this.arrivalDate(record.arrivedAt) });
             this.admitOutput(pass, record, id, input, isThenable(output) ? await inTime(output) : output);
           } catch (error) {
+            if (this.leavesOut(pass, record, id, input)) continue;
             pass.rejections.push(rejectionOf(record, id, this.reasons.ofThrow(error, this.transform), input));
           }
         }
@@ -157,8 +171,31 @@ export class Validator {
       Object.assign(this.currencies, await this.claimCurrencies(Object.fromEntries(pass.newCurrencies)));
       return this.validate(records, now);
     }
-    const { rows, firstRows, rejections, skipped, dropped, nullWords, undeclared } = pass;
-    return { rows, firstRows, rejections, skipped, dropped, nullWords, undeclared };
+    const { rows, firstRows, rejections, skipped, dropped, erased, nullWords, undeclared } = pass;
+    return { rows, firstRows, rejections, skipped, dropped, erased, nullWords, undeclared };
+  }
+
+  /** A record's inputs, with each number as it was written. */
+  inputsOf(record: SourceRecord): unknown[] | Unreadable {
+    return this.reader.read(record, parseVerbatim);
+  }
+
+  /** Like the rows of an envelope, these have been through the transform. */
+  private admitOthers(pass: Pass, record: SourceRecord, id: string, { rows }: ErasedInput): void {
+    const { inputs } = pass;
+    pass.inputs = undefined;
+    for (const [number, row] of rows) this.admit(pass, record, `${id}-${number}`, row, record.arrivedAt);
+    pass.inputs = inputs;
+  }
+
+  /** Whether a row, or an input that gives none, is an erased person's. It is then counted. */
+  private leavesOut(pass: Pass, record: SourceRecord, id: string, row: unknown, values?: RowValues | Problem): boolean {
+    const { people } = pass;
+    if (!people || !(Array.isArray(values) ? this.ids.inValues(people, values) : this.ids.inInput(people, row)))
+      return false;
+    pass.dropped++;
+    pass.erased.push({ id, source: record.id });
+    return true;
   }
 
   private setAside(pass: Pass, record: SourceRecord, id: string, input: Unreadable): void {
@@ -176,6 +213,8 @@ export class Validator {
   }
 
   private admitOutput(pass: Pass, record: SourceRecord, id: string, input: unknown, output: unknown): void {
+    const givesNoRow = output === undefined || output === null || (Array.isArray(output) && output.length === 0);
+    if (givesNoRow && this.leavesOut(pass, record, id, input)) return;
     if (output === undefined) return void pass.rejections.push(rejectionOf(record, id, NO_RETURN, input));
     const rows: readonly unknown[] = Array.isArray(output) ? output : [output];
     const firstRow = pass.rows.length;
@@ -203,6 +242,7 @@ export class Validator {
     let reason: string | undefined;
     try {
       const values = pass.inputs ? this.convert(pass, record, row) : converter.convert(row);
+      if (this.leavesOut(pass, record, id, row, values)) return;
       reason = Array.isArray(values) ? this.land(pass, id, values, arrivedAt) : this.reasons.ofProblem(values);
     } catch (error) {
       // A transform's row may have getters of its own.
