@@ -15,6 +15,8 @@ import { conclude, type Checked } from '../../ingest/formats/conclude';
 import { formatOf, planRead, storedAs, type ReadPlan } from '../../ingest/formats/plan';
 import { READER_SETTINGS } from '../convert/convert';
 import { Output } from '../convert/output';
+import { erasedPeople } from '../erased/list';
+import { withoutErased } from './erased-rows';
 import type { FileSet } from './file-set';
 import { linesOf } from './manifests';
 import { resultOf, storeOutput } from './staging';
@@ -134,7 +136,14 @@ export function stageBatch(set: FileSet, name: string, files: readonly UploadedF
       return [{ file, upload, rows, skippedLines, nullWords, missingColumns, undeclaredColumns }];
     });
     const [id, members] = [randomUUID(), joined.flat()];
-    const stored = await storeOutput(lake, await collector.write(), collector.folder, `${prefixes.staging}${id}-`);
+    const output = await withoutErased(
+      database,
+      spec,
+      erasedPeople(lake, spec),
+      await collector.write(),
+      collector.folder,
+    );
+    const stored = await storeOutput(lake, output, collector.folder, `${prefixes.staging}${id}-`);
     const upload = {
       version: id,
       bytes: sumOf(members, (member) => member.upload.bytes),

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { PublishedObject } from '../../model/files/manifest';
-import type { Conversion, ReadSpec } from '../../model/files/read-results';
+import type { Conversion, Converted, ReadSpec } from '../../model/files/read-results';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import type { OnProgress } from '../../runtime/local-file';
 import type { Findings } from '../../ingest/formats/check';
@@ -11,6 +11,8 @@ import { convertFile, convertPiece, READER_SETTINGS } from '../convert/convert';
 import { respecForCurrencies, storedCurrencies } from '../core/currencies';
 import type { Reading } from './commit';
 import type { Cut } from './cut-upload';
+import { erasedPeople, type ErasedPeople } from '../erased/list';
+import { withoutErased } from './erased-rows';
 import type { Dock } from './file-set';
 import { fetchPiece, type Piece } from './pieces';
 import { resultOf, storeOutput, timeOf, type Staged, type StagedFiles, type Task } from './staging';
@@ -25,12 +27,15 @@ export interface StagedPiece extends StagedFiles {
  */
 export class Stager {
   private turn: Promise<unknown> = Promise.resolve();
+  private readonly erasedPeople: ErasedPeople;
 
   constructor(
     private readonly database: Database,
     private readonly dock: Dock,
     private readonly spec: ReadSpec,
-  ) {}
+  ) {
+    this.erasedPeople = erasedPeople(dock.lake, spec);
+  }
 
   /** Converts the task's upload, or one of its published parts. */
   whole(task: Task, part: PublishedObject | undefined, prefix: string, onProgress?: OnProgress): Promise<Staged> {
@@ -49,7 +54,7 @@ export class Stager {
       if (respec) await rm(outputFolder, { recursive: true, force: true });
       const conversion = respec ? await convertBy(respec) : first;
       if (conversion.status === 'refused') return conversion;
-      return { ...conversion, ...(await storeOutput(this.dock.lake, conversion, outputFolder, prefix)) };
+      return { ...conversion, ...(await this.store(conversion, outputFolder, prefix)) };
     });
   }
 
@@ -65,7 +70,7 @@ export class Stager {
         now: timeOf(task),
       };
       const converted = await this.inTurn(() => convertPiece(this.database, request));
-      return { findings: converted.findings, ...(await storeOutput(this.dock.lake, converted, outputFolder, prefix)) };
+      return { findings: converted.findings, ...(await this.store(converted, outputFolder, prefix)) };
     });
   }
 
@@ -80,6 +85,16 @@ export class Stager {
       if (sources[index]?.status === 'refused') break;
     }
     return resultOf(dock, task, sources, { id, engine: 'duckdb', spec });
+  }
+
+  private async store(
+    output: Pick<Converted, 'parts' | 'rejectedParts'>,
+    folder: string,
+    prefix: string,
+  ): Promise<StagedFiles> {
+    const sift = (): Promise<typeof output> =>
+      withoutErased(this.database, this.spec, this.erasedPeople, output, folder);
+    return storeOutput(this.dock.lake, (await this.erasedPeople()) ? await this.inTurn(sift) : output, folder, prefix);
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { batchesOf } from '../../model/core/lists';
+import { batchesOf, sumOf } from '../../model/core/lists';
 import type { ReadSpec, Refused } from '../../model/files/read-results';
 import { concurrently } from '../../runtime/concurrently';
 import { listAll } from '../../runtime/object-store';
@@ -248,6 +248,8 @@ export class Job<T extends Task> {
       return plan.status === 'refused' ? [plan] : { ...cut, plan, spec: respec };
     }
     const parts = pieces.flatMap((piece) => piece.parts);
-    return [{ ...outcome, status: 'converted', parts, rejectedParts: pieces.flatMap((piece) => piece.rejectedParts) }];
+    const rejectedParts = pieces.flatMap((piece) => piece.rejectedParts);
+    const erasedRows = sumOf(pieces, (piece) => piece.erasedRows ?? 0);
+    return [{ ...outcome, status: 'converted', parts, rejectedParts, erasedRows }];
   }
 }

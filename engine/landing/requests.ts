@@ -9,6 +9,7 @@ import { leaveBatch } from './batches';
 import type { Attempt } from './commit';
 import type { Dock } from './file-set';
 import { readManifest } from './manifests';
+import { adoptRewrite } from './rewritten-uploads';
 
 /** The part of S3's "Object Created" event that matters. */
 interface ObjectCreated {
@@ -41,6 +42,7 @@ export async function requested(dock: Dock, { action, file }: FileRequest): Prom
   const { lake, uploads, prefixes, dataset } = dock;
   if (isBatchName(file))
     throw new LakewrightError(`${show(file)} is not a file. Name one as the source_file column does.`);
+  await adoptRewrite(dock, file);
   await leaveBatch(dock, file, action === 'carry');
   const manifest = await readManifest(lake, prefixes, file);
   const request = { file, overrides: manifest?.revision, requestedAt: new Date().toISOString() };
@@ -51,7 +53,8 @@ export async function requested(dock: Dock, { action, file }: FileRequest): Prom
   const key = prefixes.uploads + file;
   const [newest] = await uploads.versions(key);
   const known = manifest?.refused?.upload ?? manifest?.landed?.upload ?? manifest?.removed;
-  const upload = action === 'land' ? newest : (newest ?? known);
+  // An upload that an erasure has rewritten keeps its first time, which only the manifest has.
+  const upload = newest?.version === known?.version || (!newest && action !== 'land') ? known : newest;
   if (upload) return { ...request, upload };
   throw new LakewrightError(
     action === 'land'
@@ -66,7 +69,8 @@ function objectIn(input: unknown): ObjectCreated | undefined {
 }
 
 /** The upload that an event of S3 tells of. */
-export async function announced({ uploads, prefixes }: Dock, event: unknown): Promise<UploadedFile | undefined> {
+export async function announced(dock: Dock, event: unknown): Promise<UploadedFile | undefined> {
+  const { uploads, prefixes } = dock;
   const object = objectIn(event);
   if (!object) return undefined;
   // The version id shows which key is meant.
@@ -75,7 +79,9 @@ export async function announced({ uploads, prefixes }: Dock, event: unknown): Pr
     if (!key.startsWith(prefixes.uploads) || !holdsData(file)) continue;
     const versions = await uploads.versions(key);
     const upload = versions.find(({ version }) => version === (object['version-id'] ?? version));
-    if (upload) return { file, upload };
+    if (!upload) continue;
+    await adoptRewrite(dock, file);
+    return { file, upload };
   }
   return undefined;
 }

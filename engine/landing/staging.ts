@@ -40,6 +40,8 @@ export interface StagedObject extends Pick<PublishedObject, 'staged' | 'bytes'> 
 export interface StagedFiles {
   readonly parts: readonly StagedObject[];
   readonly rejectedParts: readonly StagedObject[];
+  /** Rows that were checked and counted, and then left out. */
+  readonly erasedRows?: number;
 }
 
 /** Stores the files of a local output folder under a prefix in staging. */
@@ -55,7 +57,8 @@ export async function storeOutput(
     return { staged, bytes: statSync(local).size, partition };
   };
   const parts = await concurrently(files.parts, store);
-  return { parts, rejectedParts: await concurrently(files.rejectedParts, (path) => store({ path })) };
+  const rejectedParts = await concurrently(files.rejectedParts, (path) => store({ path }));
+  return { parts, rejectedParts, erasedRows: files.erasedRows };
 }
 
 /** What the reader made of one upload or published part. */
@@ -101,6 +104,7 @@ export function resultOf(
   const rejectedParts = conversions
     .flatMap((each) => each.rejectedParts)
     .map(({ staged, bytes }, index) => ({ key: rejectedRowsKey(prefixes, file, index), bytes, staged }));
+  const erasedRows = sumOf(conversions, (each) => each.erasedRows ?? 0);
   return {
     landed: {
       id,
@@ -108,7 +112,8 @@ export function resultOf(
       engine,
       table: prefixes.table,
       columns: storedColumns(spec),
-      rows: sumOf(conversions, ({ rows }) => rows),
+      rows: sumOf(conversions, ({ rows }) => rows) - erasedRows,
+      ...(erasedRows > 0 && { erasedRows }),
       parts,
       rejectedRows: sumOf(conversions, ({ rejectedRows }) => rejectedRows),
       rejectedParts,
