@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { LakewrightError } from '../../model/core/errors';
 import { findDeclared } from '../core/project';
 import type { Target } from '../../engine/core/target';
@@ -19,6 +20,8 @@ export async function run(
     const subject = name === undefined ? 'No dataset declares samples' : `"${name}" declares no samples`;
     throw new LakewrightError(`${subject}. Name a file: lakewright run ${name ?? 'DATASET'} FILE.`);
   }
+  // Rows die young. If V8 once sees a few of them survive, it allocates all later ones as old, and a run takes a third longer.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   const refusals: string[] = [];
   for (const dataset of runnable) {
     target.willWrite?.(dataset);

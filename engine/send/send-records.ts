@@ -10,7 +10,7 @@ import { count } from '../../model/core/text';
 import type { Stream } from '../../model/streams/stream';
 import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
-import { fileId, readRecords } from '../streams/file-records';
+import { fileId, NumberedRecord, readRecords } from '../streams/file-records';
 import { loadValidator } from '../streams/load-validator';
 import { Tally } from '../stream-runs/tally';
 import { Checkpoint } from '../core/checkpoint';
@@ -60,7 +60,7 @@ async function checkFile(
         `${path} is refused: record ${first + large} is over the limit of ${count(LIMITS.recordBytes, 'byte')}.`,
       );
     }
-    const records = chunk.map(({ data, row }, index) => ({ id: `${id}.${first + index}`, arrivedAt, data, row }));
+    const records = chunk.map((record, index) => new NumberedRecord(`${id}.${first + index}`, arrivedAt, record));
     const verdict = await validator.validate(records);
     tally.add(path, verdict);
     for (const { source } of verdict.rejections) rejected.add(Number(source.slice(id.length + 1)) - 1);

@@ -13,11 +13,11 @@ import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withDatasetLease } from '../repair/dataset-lease';
 import { mendOldJournal } from '../repair/old-journal';
 import { deferring, MENDED, Staging, type WorkArea } from '../repair/work-area';
-import { fileId, readRecords } from '../streams/file-records';
+import { fileId, NumberedRecord, readRecords } from '../streams/file-records';
 import { KeptRecords } from '../streams/kept';
 import { loadValidator } from '../streams/load-validator';
 import { inSlices, writeParquet } from '../streams/parquet-rows';
-import { plainJson, type ValidRow } from '../streams/records';
+import type { ValidRow } from '../streams/records';
 import { redact } from '../streams/remainder';
 import { RunLedger } from './run-ledger';
 import { SourceBatches } from './source-batches';
@@ -108,10 +108,7 @@ class StreamRun {
       let position = 0;
       for await (const chunk of readRecords(path, stream)) {
         for (const slice of inSlices(chunk)) {
-          const records = slice.map(({ data, row }) => {
-            const json = row ? undefined : plainJson(data, 0, data.length);
-            return { id: `${id}.${++position}`, arrivedAt, data, row, json };
-          });
+          const records = slice.map((record) => new NumberedRecord(`${id}.${++position}`, arrivedAt, record));
           const verdict = await validator.validate(records);
           await sources.add(redact(validator, records, verdict), verdict);
           tally.add(path, verdict);

@@ -20,7 +20,7 @@ import type { Stream } from '../../model/streams/stream';
 import { fileChunks, readHead } from '../../runtime/local-file';
 import { unreadableAsRecord } from './input';
 import { formatOf } from './record-reader';
-import type { SourceRecord } from './records';
+import { LARGEST_RECORD, plainJson, type SourceRecord } from './records';
 import { isWrapped } from '../../ingest/formats/json-unwrapper';
 
 const NOT_UTF8 = 'it is not UTF-8 text. Save it as JSON, CSV or XML in UTF-8, or set read.encoding.';
@@ -30,7 +30,43 @@ const LONGEST_UNFINISHED = 16 * 2 ** 20;
 const JSON_OPENERS = [...Buffer.from('{[')];
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
-export type FileRecord = Pick<SourceRecord, 'data' | 'row'>;
+export type FileRecord = Pick<SourceRecord, 'data' | 'row' | 'json'>;
+
+/** A JSON object that is certainly within a record's limit. Most are validated and stored without a Buffer of their own. */
+class TextRecord implements FileRecord {
+  private bytes?: Buffer = undefined;
+
+  constructor(
+    readonly json: string,
+    readonly row?: object,
+  ) {}
+
+  get data(): Buffer {
+    return (this.bytes ??= Buffer.from(this.json));
+  }
+}
+
+/** A character takes at most three bytes. */
+const objectRecord = (json: string, row?: object): FileRecord =>
+  json.length * 3 <= LARGEST_RECORD ? new TextRecord(json, row) : { data: Buffer.from(json), row };
+
+/** A file's record, with the id and the arrival that a stream would have given it. */
+export class NumberedRecord implements SourceRecord {
+  readonly json?: string;
+  readonly row?: object;
+
+  constructor(
+    readonly id: string,
+    readonly arrivedAt: number,
+    private readonly record: FileRecord,
+  ) {
+    ({ json: this.json, row: this.row } = record);
+  }
+
+  get data(): Buffer {
+    return this.record.data;
+  }
+}
 
 const neverEnds = (what: string): LakewrightError =>
   new LakewrightError(`${what} goes on past 16 MiB, and a stream takes about 1 MB in one record.`);
@@ -91,15 +127,20 @@ async function* contentOf(path: string, read: ReadOptions): AsyncIterable<Buffer
 }
 
 /** Alone in a record, a scrap of a JSON file could pass for a row of CSV. */
-function asJsonRecord(piece: Buffer): FileRecord {
-  if (JSON_OPENERS.includes(piece[0] as number)) return { data: piece };
+function asJsonRecord(piece: Buffer | string): FileRecord {
+  if (typeof piece === 'string') return piece[0] === '{' ? objectRecord(piece) : asJsonRecord(Buffer.from(piece));
+  if (JSON_OPENERS.includes(piece[0] as number)) return { data: piece, json: plainJson(piece, 0, piece.length) };
   return asRecord(new Unreadable('The text is not a JSON object.', piece.toString()));
 }
 
 async function* jsonRecords(blocks: AsyncIterable<Buffer>): AsyncIterable<FileRecord[]> {
   const splitter = new JsonSplitter();
   for await (const block of blocks) {
-    yield splitter.push(block).map(asJsonRecord);
+    // A long document is scanned again with each slice, so it is given the rest of the block at once.
+    for (let at = 0, end; at < block.length; at = end) {
+      end = splitter.pendingBytes > SLICE_LENGTH ? block.length : at + 2 * SLICE_LENGTH;
+      yield splitter.push(block.subarray(at, end)).map(asJsonRecord);
+    }
     if (splitter.pendingBytes > LONGEST_UNFINISHED) throw neverEnds('one JSON document');
   }
   yield splitter.push(Buffer.alloc(0), true).map(asJsonRecord);
@@ -117,7 +158,7 @@ async function* rewrappedRecords(blocks: AsyncIterable<Buffer>, rowsAt: string):
 
 /** Each row becomes a JSON record, so that it carries what only the whole file shows: its header and its notation. */
 const asRecord = (row: object): FileRecord =>
-  row instanceof Unreadable ? { data: unreadableAsRecord(row) } : { data: Buffer.from(JSON.stringify(row)), row };
+  row instanceof Unreadable ? { data: unreadableAsRecord(row) } : objectRecord(JSON.stringify(row), row);
 
 async function* xmlRecords(blocks: AsyncIterable<Buffer>, columns?: readonly Column[]): AsyncIterable<FileRecord[]> {
   const [rows, decoder] = [new XmlRows(columns), new TextDecoder('utf-8', { fatal: true })];
@@ -147,24 +188,14 @@ async function* linesOf(blocks: AsyncIterable<Buffer>): AsyncIterable<string> {
 /** The file is read again only if a value or a last row needs all the others to be understood. */
 async function* csvRecords(content: () => AsyncIterable<Buffer>, layout: CsvLayout): AsyncIterable<FileRecord[]> {
   const table = new CsvTable(layout);
-  let [records, bytes]: [FileRecord[], number] = [[], 0];
-  async function push(lines: string, isLast: boolean): Promise<void> {
+  async function push(lines: string, isLast: boolean): Promise<FileRecord[]> {
     table.push(lines, isLast);
     for (let survey; (survey = table.nextSurvey()); survey.end())
       for await (const each of linesOf(content())) survey.walk(each);
-    for (const record of table.take().map(asRecord)) {
-      records.push(record);
-      bytes += record.data.length;
-    }
+    return table.take().map(asRecord);
   }
-  for await (const lines of linesOf(content())) {
-    await push(lines, false);
-    if (bytes < BLOCK_BYTES) continue;
-    yield records;
-    [records, bytes] = [[], 0];
-  }
-  await push('', true);
-  yield records;
+  for await (const lines of linesOf(content())) yield await push(lines, false);
+  yield await push('', true);
 }
 
 function layoutOf(head: string, stream: Stream, isTransformed: boolean): CsvLayout {
@@ -197,7 +228,7 @@ async function recordsOf(path: string, stream: Stream): Promise<AsyncIterable<Fi
 
 /**
  * Reads a JSON, JSON Lines, CSV or XML file of any size, gzip or not, as the records that a producer would put:
- * one for each document or row, a block at a time.
+ * one for each document or row, a few at a time.
  */
 export async function* readRecords(path: string, stream: Stream): AsyncIterable<FileRecord[]> {
   try {

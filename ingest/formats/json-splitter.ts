@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { DEEPEST_JSON } from '../../model/files/read-limits';
 
 const QUOTE = 0x22;
@@ -123,19 +124,22 @@ export class JsonSplitter {
     return this.rest.length;
   }
 
-  push(chunk: Buffer, isLast = false): Buffer[] {
+  /** Gives each document that has ended: as text where all the bytes at hand are ASCII, which is cheaper. */
+  push(chunk: Buffer, isLast = false): (Buffer | string)[] {
     const bytes = this.rest.length > 0 ? Buffer.concat([this.rest, chunk]) : chunk;
     // One character for each byte, so positions carry over.
     const text = bytes.toString('latin1');
-    const pieces: Buffer[] = [];
+    const isText = isAscii(bytes);
+    const pieces: (Buffer | string)[] = [];
     let at = 0;
     while ((at = this.scanner.startOfDocument(text, at)) < text.length) {
       const end = this.scanner.endOfDocument(text, at, isLast);
       if (end === NEEDS_MORE) break;
-      pieces.push(bytes.subarray(at, (at = end)));
+      pieces.push(isText ? text.slice(at, end) : bytes.subarray(at, end));
+      at = end;
     }
     this.rest = bytes.subarray(at);
-    if (isLast && this.scanner.inArray) pieces.push(Buffer.from(UNCLOSED_ARRAY));
+    if (isLast && this.scanner.inArray) pieces.push(UNCLOSED_ARRAY);
     return pieces;
   }
 }

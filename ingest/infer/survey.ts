@@ -110,7 +110,8 @@ class DelimitedSurvey extends Survey {
     });
     if (padded || fields.join() === this.compiled) return;
     this.compiled = fields.join();
-    this.plain = compilePlain(rowPatterns(fields, this.roles));
+    const firstText = this.signs.findIndex((signs) => signs.has('string'));
+    this.plain = compilePlain(rowPatterns(fields, this.roles, firstText < 0 ? fields.length : firstText));
   }
 
   /** Alternatives for the times that are written as one just seen, and show no other order than their column has. */

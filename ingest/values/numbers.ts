@@ -15,7 +15,7 @@ const GRAMMARS = { '.': numberGrammar('\\.', ','), ',': numberGrammar(',', '\\.'
 export const DIGITS = /^-?\d+$/;
 
 /** Most numbers with a fraction. They can be read in only one way, and need no rewriting. */
-const PLAINLY_POINTED = /^-?\d+\.(?:\d\d?|\d{4,})$/;
+const PLAINLY_POINTED = /^-?(?:\d+\.(?:\d\d?|\d{4,})|(?:0|\d{4,})\.\d{3})$/;
 
 /** The number with a decimal point and no grouping, if `mark` is its decimal mark. */
 export function numberUnder(mark: '.' | ',', text: string): string | undefined {
