@@ -1,5 +1,7 @@
 import { groupBy, sumOf } from '../../model/core/lists';
 import { quoteName } from '../../model/core/sql-text';
+import { endsBy } from '../../model/expiry/mark';
+import { closedBefore } from '../core/closed';
 import { overlap, type Span } from '../core/feeds';
 import { carryingHistory, type History } from './history';
 import { assertFits, inTasks, type Job, type Phase, type Weighed } from './procedure';
@@ -72,7 +74,10 @@ async function* partitionsOf(job: Rebuild, after?: string): AsyncIterable<Weighe
     .filter((dt) => dt > (after ?? ''))
     .sort()
     .reverse();
+  const closed = await closedBefore(work.store, stream);
   for await (const partition of storedPartitions(work.store, stream.table, request.range, after)) {
+    // It waits for its deletion, which may wait for a table to make its history of these rows.
+    if (endsBy(partition.dt, closed)) continue;
     while (due.length > 0 && due.at(-1)! <= partition.dt) {
       const dt = due.pop()!;
       if (dt < partition.dt) yield weighed({ dt, files: [] });

@@ -45,7 +45,7 @@ export const datasetLease = (store: ObjectStore, state: string): Lease =>
 
 export async function describeHolder(lease: Lease, holder: string): Promise<string> {
   const { purpose = 'command' } = await lease.read();
-  return `a ${purpose} (${holder.replace(/ \(\w+\)$/, '')})`;
+  return `${/^[aeiou]/.test(purpose) ? 'an' : 'a'} ${purpose} (${holder.replace(/ \(\w+\)$/, '')})`;
 }
 
 export async function refusalWhileHeld(dataset: string, lease: Lease, holder: string): Promise<string> {

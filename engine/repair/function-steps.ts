@@ -10,6 +10,8 @@ import { WorkArea } from './work-area';
 interface AnyRequest {
   readonly kind: string;
   readonly dryRun?: boolean;
+  /** Nobody follows it, or reads its outcome. */
+  readonly scheduled?: boolean;
 }
 
 /** An execution's input. */
@@ -64,16 +66,20 @@ export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
   private async advance(execution: string, run: Run<Request>): Promise<Run | { outcome: Outcome }> {
     const { request, concurrency: wanted = REPAIR_CONCURRENCY.usual } = run;
     const { name, state } = this.dataset;
-    const note = (holding: Holding, phase?: Round['phase']): Promise<string> => {
+    const note = async (holding: Holding, phase?: Round['phase']): Promise<void> => {
+      if (request.scheduled) return;
       const latest: LatestRepair = { version: 1, holding, kind: request.kind, dryRun: request.dryRun, phase };
-      return this.store.put(latestRepairKey(state), JSON.stringify(latest));
+      await this.store.put(latestRepairKey(state), JSON.stringify(latest));
     };
     let { position } = run;
     if (!position) {
       const lease = datasetLease(this.store, state);
       const attempt = await lease.acquire(execution, undefined, request.kind);
-      if (!('term' in attempt))
-        return { outcome: { refusal: await refusalWhileHeld(name, lease, 'leftTo' in attempt ? attempt.leftTo : '') } };
+      if (!('term' in attempt)) {
+        const refusal = await refusalWhileHeld(name, lease, 'leftTo' in attempt ? attempt.leftTo : '');
+        if (request.scheduled) throw new LakewrightError(refusal);
+        return { outcome: { refusal } };
+      }
       position = { holding: { term: attempt.term, holder: execution }, stage: 0 };
       await note(position.holding);
     }
@@ -96,14 +102,15 @@ export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
   }
 
   /** Clears away what is not committed. The next repair publishes what is. */
-  private async abandon(execution: string, { error }: Run): Promise<{ cause: string }> {
+  private async abandon(execution: string, { error, request }: Run<Request>): Promise<{ cause: string }> {
     const { term, holder, committed } = await datasetLease(this.store, this.dataset.state).read();
     if (holder !== execution) return { cause: causeOf(error) };
     const area = this.areaOf({ term, holder });
     const cause = (await this.store.get(area.key('failure')))?.body.toString() ?? causeOf(error);
     await area.sweep();
     await area.lease.giveUp(area.holding);
-    const state = committed === undefined ? 'The table is unchanged.' : 'Run the command again to finish publishing.';
+    const uncommitted = request.kind === 'expiry' ? 'The next run deletes what is left.' : 'The table is unchanged.';
+    const state = committed === undefined ? uncommitted : 'Run the command again to finish publishing.';
     return { cause: `${cause}\n${state}` };
   }
 

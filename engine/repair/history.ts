@@ -1,5 +1,7 @@
 import { sumOf } from '../../model/core/lists';
 import { quoteName, quoteText } from '../../model/core/sql-text';
+import { endsBy } from '../../model/expiry/mark';
+import { closedBefore } from '../core/closed';
 import { packEnvelopes } from '../streams/envelope';
 import { covers, startOf } from '../core/feeds';
 import { withRowTable } from '../streams/parquet-rows';
@@ -80,11 +82,13 @@ export const carryingHistory: Phase<RebuildRequest, Task, History> = {
   title: 'Reading earlier versions of the table',
   async *plan(job, after = '0') {
     const [reached, lastRead] = after.split(' ');
+    const closed = await closedBefore(job.work.store, job.stream);
     for (const { version, table, isReadable } of await earlierVersions(job)) {
       if (!isReadable || version < Number(reached)) continue;
       const from = version === Number(reached) ? lastRead : undefined;
       async function* partitions(): AsyncIterable<Weighed<StoredPartition>> {
         for await (const item of storedPartitions(job.work.store, table, EVERY_PARTITION, from)) {
+          if (endsBy(item.dt, closed)) continue;
           const bytes = sumOf(item.files, (file) => file.bytes);
           assertFits(job, item.dt, bytes);
           yield { after: `${version} ${item.dt}`, item, bytes, objects: item.files.length, partitions: 1 };

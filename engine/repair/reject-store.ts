@@ -89,6 +89,24 @@ export class RejectStore {
     return this.ledger.putRejections(name, open);
   }
 
+  /** Takes out a batch's rejections of any other record than these. Gives whether there were some. */
+  async keepOnly(batch: string, records: ReadonlySet<string>, dryRun = false): Promise<boolean> {
+    let isChanged = false;
+    for (const list of [this.kept, this.ledger]) {
+      const all = (await list.rejections(batch)) ?? [];
+      const left = all.filter(({ source }) => records.has(source));
+      if (left.length === all.length) continue;
+      if (!dryRun) await list.putRejections(batch, left);
+      isChanged = true;
+    }
+    return isChanged;
+  }
+
+  /** The key that says that the ledger has taken over an object of Firehose's error output. */
+  recoveredKey(errorKey: string): string {
+    return this.recovered + errorKey.slice(this.errors.length);
+  }
+
   ledgerKey(batch: string): string {
     return this.ledger.key('rejected', batch);
   }

@@ -6,10 +6,11 @@ import type { Target } from '../core/target';
 import { loadValidator } from '../streams/load-validator';
 import { withDatasetLease } from './dataset-lease';
 import { assertDeployed } from './deployed-table';
-import { jobOf, LOCAL_LIMITS, type Limits, type Site } from './procedure';
+import { jobOf, LOCAL_LIMITS, type AnyJob, type Limits, type Procedure, type Site } from './procedure';
 import { procedureFor } from './procedures';
 import type { RepairRequest, Reports } from './requests';
 import { describeProgress, runSteps, type Outcome } from './steps';
+import type { WorkArea } from './work-area';
 
 export interface RunOptions {
   /** Does an environment's repair in this process, with the code that is checked out here. */
@@ -26,6 +27,20 @@ export type Finished<Report> = Report & Pick<Outcome, 'mended'>;
 export function reportOf<Report>({ report, refusal, mended }: Outcome<Report>): Finished<Report> {
   if (refusal !== undefined) throw new LakewrightError(refusal);
   return { ...(report as Report), mended };
+}
+
+/** Runs a procedure in this process, under the dataset's lease. */
+export function runHere<J extends AnyJob, Report>(
+  target: Target,
+  dataset: { readonly name: string },
+  purpose: string,
+  procedure: Procedure<never, Report, J>,
+  jobIn: (work: WorkArea) => J,
+): Promise<Outcome<Report>> {
+  const progress = new Progress();
+  return withDatasetLease(target, dataset, purpose, (work) =>
+    runSteps(procedure, jobIn(work), (phase, done) => progress.update(describeProgress(phase, done))),
+  ).finally(() => progress.clear());
 }
 
 /** Runs a repair to its end: on the local lake in this process, and for an environment in AWS. */
@@ -47,11 +62,7 @@ export async function runRepair<Request extends RepairRequest>(
     limits: { ...LOCAL_LIMITS, ...limits },
     send,
   };
-  const progress = new Progress();
-  const outcome = await withDatasetLease(target, stream, request.kind, (work) =>
-    runSteps(procedureFor(request), jobOf(site, request, work), (phase, done) =>
-      progress.update(describeProgress(phase, done)),
-    ),
-  ).finally(() => progress.clear());
-  return reportOf(outcome);
+  return reportOf(
+    await runHere(target, stream, request.kind, procedureFor(request), (work) => jobOf(site, request, work)),
+  );
 }

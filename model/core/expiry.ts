@@ -25,6 +25,9 @@ export type Expiry = ExpiryOptions;
 
 export const EXPIRY_OPTIONS = ['expireAfter', 'expireSourcesAfter'] as const;
 
+/** How long S3 keeps an object that was overwritten or deleted, as a noncurrent version. */
+export const DAYS_TO_UNDO = 30;
+
 /** The parameters of a dataset's Glue table that show its options to the plan review. */
 export const EXPIRY_PARAMETERS: Readonly<Record<keyof Expiry, string>> = {
   expireAfter: 'lakewright_expire_after',

@@ -1,5 +1,6 @@
 import { dayBefore, type Age } from '../core/expiry';
 import type { Period } from '../core/partitioning';
+import { count } from '../core/text';
 import { periodAt, spanOf } from '../tables/periods';
 
 /**
@@ -23,3 +24,6 @@ export const horizonAt = (now: number, expireAfter: Age, every: Period): number 
 
 /** Whether all of a partition lies before a time. It holds for a `dt` of any length, as earlier table versions have. */
 export const endsBy = (dt: string, time: number | undefined): boolean => time !== undefined && spanOf(dt)[1] <= time;
+
+export const describeExpiredRows = (rows: number): string =>
+  `${count(rows, 'row')} dropped, whose partitions have expired`;

@@ -1,4 +1,5 @@
 import { partitionOf, projectedRange, type Partitioning, type Period, type Projection } from '../core/partitioning';
+import { spanOf } from '../tables/periods';
 
 /** Files hold due dates, bookings and forecasts. Each projected period costs an unfiltered query one S3 listing. */
 const DAYS_AHEAD: Readonly<Record<Period, number>> = { month: 3653, day: 731, hour: 31 };
@@ -12,6 +13,10 @@ function lastMomentBefore({ every, since }: Partitioning): string {
 export function catchAllPartition(partitioning: Partitioning): string {
   return partitionOf(lastMomentBefore(partitioning), partitioning.every);
 }
+
+/** Whether a `dt` of any length starts before the declared range, so that it says nothing of its rows' time. */
+export const isUndated = ({ every, since }: Partitioning, dt: string): boolean =>
+  spanOf(dt)[0] < spanOf(partitionOf(since, every))[0];
 
 /** What the Glue table of a file set projects: the declared range and the catch-all partition. */
 export function projectedPartitioning(partitioning: Partitioning): Projection {

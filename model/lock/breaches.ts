@@ -1,4 +1,5 @@
 import { parseType, type Field } from '../core/column-types';
+import { canBeShorter, EXPIRING, EXPIRY_OPTIONS, type Expiry } from '../core/expiry';
 import { presentName, renameBreaches, type Renames } from './renames';
 import { describeChange, isSafe, schemaChanges } from './schema-changes';
 import { LOCKED_KINDS, type LockEntry, type Shape } from './shapes';
@@ -42,6 +43,18 @@ export function* breaches(was: LockEntry, now: Shape | undefined): Generator<Bre
   yield* columnBreaches(was, now);
   for (const breach of renameBreaches(was, now)) yield { ...breach, keepsFiles: true };
   yield* headerBreaches(was, now);
+  yield* expiryBreaches(was, now);
+}
+
+/** A longer period needs no `accept`, and neither does the period of a new dataset. */
+export function* expiryBreaches(was: Expiry, now: Expiry): Generator<Breach> {
+  for (const option of EXPIRY_OPTIONS.filter((each) => canBeShorter(now[each], was[each]))) {
+    yield {
+      what: `${option} ${was[option] ? `changes from ${was[option]}` : 'is set'} to ${now[option]}`,
+      keepsFiles: true,
+      effect: `${EXPIRING[option]} that are older than ${now[option]} are deleted, which "lakewright expire --dry-run" counts`,
+    };
+  }
 }
 
 /** Even adding a name at the end is a breach, because old records then have too few fields. */

@@ -4,7 +4,7 @@ import { Layout } from '../core/layout';
 import { storedName } from '../core/renames';
 import { suggest } from '../core/text';
 import type { Platform } from '../platform/platform';
-import { breaches, type Breach } from './breaches';
+import { breaches, expiryBreaches, type Breach } from './breaches';
 import { renameHint } from './renames';
 import { datasetShape, LOCKED_KINDS, shapesOf, type LockEntry, type Shape, type Stored } from './shapes';
 
@@ -76,6 +76,18 @@ export function needsAccept(lock: Lock, platform: Platform, name: string): boole
   const key = entryName(platform, name);
   const was = lock.get(key);
   return was !== undefined && [...breaches(was, shapesOf(platform).get(key))].length > 0;
+}
+
+/** Throws if any of these would delete more than the lock allows. */
+export function assertExpiryAccepted(lock: Lock, datasets: readonly Stored[]): void {
+  const errors = datasets.flatMap((dataset) => {
+    const [was, now] = [lock.get(storedName(dataset)), datasetShape(dataset)];
+    const found = was ? [...expiryBreaches(was, now)] : [];
+    if (!was || found.length === 0) return [];
+    const what = found.map((breach) => breach.what).join('; ');
+    return `${dataset.kind} "${dataset.name}": ${what}. ${consequence(dataset.name, was, found, now)}`;
+  });
+  if (errors.length > 0) throw new DeclarationError(errors);
 }
 
 function entryAfter(was: LockEntry, now: Shape): LockEntry {

@@ -1,6 +1,7 @@
 import { hiveType } from '../core/column-types';
 import type { Column } from '../core/columns';
 import type { Declaration } from '../core/declaration';
+import type { Expiry } from '../core/expiry';
 import type { Partitioning } from '../core/partitioning';
 import { storedName, withFormerColumns } from '../core/renames';
 import type { ReadOptions } from '../files/read-options';
@@ -28,8 +29,8 @@ export const LOCKED_KINDS: Readonly<Record<LockedKind, LockTraits>> = {
   export: { refiller: 'its next run', inputs: 'rows', keepsStrayDates: false, takesRenamedFrom: false },
 };
 
-/** How a table's files are written. */
-export interface Shape extends Renames {
+/** How a table's files are written, and how long they are kept. */
+export interface Shape extends Renames, Expiry {
   readonly kind: LockedKind;
   readonly format: 'parquet' | 'orc';
   readonly partition?: Partitioning;
@@ -58,10 +59,11 @@ export type Stored = Declaration<Dataset['kind']> &
     readonly columns?: readonly Column[];
     readonly csv?: CsvOptions;
     readonly read?: ReadOptions;
+    readonly expiry?: Expiry;
   };
 
 export function datasetShape(dataset: Stored): Shape {
-  const { kind, name, renamedFrom, format = 'parquet', partition, columns = [], csv, read } = dataset;
+  const { kind, name, renamedFrom, format = 'parquet', partition, columns = [], csv, read, expiry } = dataset;
   const renames = columns.flatMap(({ name, formerNames = [] }) => formerNames.map((former) => [former, name] as const));
   // A folder declares no columns, so it has no order of them to keep.
   const inOrder = read?.header === false && columns.length > 0 ? columns.map(({ name }) => name) : undefined;
@@ -73,6 +75,7 @@ export function datasetShape(dataset: Stored): Shape {
     columns: Object.fromEntries(withFormerColumns(columns).map(({ name, type }) => [name, hiveType(type)])),
     renamedColumns: renames.length > 0 ? Object.fromEntries(renames) : undefined,
     csvHeader: csv?.header ?? inOrder,
+    ...expiry,
   };
 }
 

@@ -1,3 +1,4 @@
+import { DAYS_TO_UNDO } from '../../model/core/expiry';
 import { exempt } from './exceptions';
 import type { Key } from './key';
 import { Module, type Dependencies } from './module';
@@ -21,9 +22,6 @@ export interface BucketProps {
   /** Send object events to EventBridge. @default false */
   readonly announce?: boolean;
 }
-
-/** How long an overwritten or deleted object can be restored. */
-const DAYS_TO_UNDO = 30;
 
 const NO_KEY = 'S3 delivers no access logs to a bucket under a KMS key.';
 

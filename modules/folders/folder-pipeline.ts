@@ -9,7 +9,7 @@ import { StateMachine } from '../core/state-machine';
 import { ScheduledTrigger } from '../core/triggers';
 import { addImport } from '../files/bucket-import';
 import { addConverter } from '../files/converter';
-import { grantAnnounce } from '../files/landing-states';
+import { grantAnnounce } from '../workflow/announce';
 import { addUploaderPolicy } from '../files/uploads';
 import { addGlueTable } from '../lake/glue-table';
 import type { Lake } from '../lake/lake';

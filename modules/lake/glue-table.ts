@@ -1,5 +1,6 @@
 import { hiveType } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
+import { EXPIRY_OPTIONS, EXPIRY_PARAMETERS, type Expiry } from '../../model/core/expiry';
 import {
   PARTITION_KEY,
   partitionColumn,
@@ -21,6 +22,7 @@ export interface GlueTableProps extends Named {
   /** @default 'parquet' */
   readonly format?: 'parquet' | 'orc';
   readonly partition?: Projection;
+  readonly expiry?: Expiry;
   /** Arguments that something else than Terraform keeps up to date. */
   readonly ignoreChanges?: readonly string[];
 }
@@ -81,6 +83,7 @@ function tableConfig(scope: Module, lake: Lake, table: GlueTableProps): Resource
       EXTERNAL: 'TRUE',
       classification: format,
       ...(partition && projection(partition, template)),
+      ...expiryParameters(table.expiry),
       ...sensitiveParameter(scope.deployment, table.name),
     },
     partitionKeys: partition && [glueColumn(partitionColumn(partition))],
@@ -90,6 +93,12 @@ function tableConfig(scope: Module, lake: Lake, table: GlueTableProps): Resource
       ...STORAGE_FORMATS[format],
     },
   };
+}
+
+function expiryParameters(expiry: Expiry = {}): Record<string, string> {
+  return Object.fromEntries(
+    EXPIRY_OPTIONS.flatMap((option) => (expiry[option] ? [[EXPIRY_PARAMETERS[option], expiry[option]]] : [])),
+  );
 }
 
 function projection(

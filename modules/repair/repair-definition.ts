@@ -10,6 +10,7 @@ import {
   type TaskOptions,
   type Template,
 } from '../workflow/states';
+import { announcement } from '../workflow/announce';
 
 /** A step can be repeated, so any fault gets a few more attempts. An error of Lakewright's own would only come again. */
 const FAULTS = [{ ErrorEquals: ['LakewrightError'], MaxAttempts: 0 }, retry(['States.ALL'], 3)];
@@ -55,11 +56,18 @@ export function repairDefinition({ partition }: Pick<Names, 'partition'>): Defin
   } as const;
 
   return {
-    Comment: 'Replays or rebuilds a stream',
+    Comment: 'Replays, rebuilds or expires a dataset',
     StartAt: 'Advance',
     States: {
       Advance: call(ofRun('advance'), { OutputPath: '$.Payload', Catch: OR_ABANDON, Next: 'Has it ended?' }),
-      'Has it ended?': choose([[present('$.outcome'), 'Ended']], 'Each task'),
+      'Has it ended?': choose(
+        [
+          [present('$.outcome.report.event'), 'Announce'],
+          [present('$.outcome'), 'Ended'],
+        ],
+        'Each task',
+      ),
+      Announce: announcement({ partition }, '$.outcome.report.event', 'Ended'),
       'Each task': eachTask,
       Ended: { Type: 'Pass', OutputPath: '$.outcome', End: true },
       Abandon: call(ofRun('abandon'), { OutputPath: '$.Payload', Next: 'Failed' }),

@@ -5,15 +5,17 @@ import { Packager } from '../core/function-code';
 import { LambdaFunction } from '../core/lambda-function';
 import { Module, type Dependencies } from '../core/module';
 import { actions } from '../core/policy';
+import type { Role } from '../core/role';
 import { StateMachine } from '../core/state-machine';
 import { codeHash } from '../core/zip';
-import { DuckDbLayer } from '../files/duckdb-layer';
+import { DuckDbLayer } from '../lake/duckdb-layer';
 import type { Lake } from '../lake/lake';
 import { repairDefinition } from './repair-definition';
 
 /** What the repairs of all streams in a lake share: the state machine, and a layer with the engine's code. */
 export class StreamRepairs extends Module {
-  private readonly layers: readonly string[];
+  private readonly machine: StateMachine;
+  private ownLayers?: readonly string[];
   /** The executions of the state machine itself. Those of its Map have a slash after the name. */
   private readonly executions: string;
 
@@ -26,16 +28,13 @@ export class StreamRepairs extends Module {
     const { names } = this.deployment;
     const name = repairMachineName(names);
     this.executions = names.arn('states', `execution:${name}:*`);
-    this.layers = [DuckDbLayer.of(lake).arn, this.addLayer(name)];
-    const { role, arn } = new StateMachine(this, 'workflow', {
+    this.machine = new StateMachine(this, 'workflow', {
       name,
       key: lake.key,
       definition: repairDefinition(names),
-      failure: 'A replay or rebuild of a stream has failed.',
+      failure: 'A replay, a rebuild or the daily expiry of a dataset has failed.',
     });
-    // A pattern, because a list of every stream would pass IAM's limit on the size of a policy.
-    const functions = names.arn('lambda', `function:${repairFunctionName(names, { name: '*' })}`);
-    role.allow(actions('lambda', 'InvokeFunction'), [functions]);
+    const { role, arn } = this.machine;
     // A distributed Map runs each item as an execution of the same state machine.
     role.allow(actions('states', 'StartExecution'), [arn]);
     role.allow(actions('states', 'DescribeExecution', 'StopExecution'), [
@@ -69,8 +68,26 @@ export class StreamRepairs extends Module {
     // It adds to the sources, for Firehose's failures and the index, and can never delete one.
     lake.grantObjects(role, ['write'], [present, sources, state]);
     lake.grantObjects(role, ['delete'], [present, state]);
-    // To tell whether the holder of the stream's lease is still running.
+    this.runs(role, repairFunctionName(deployment.names, { name: '*' }));
+  }
+
+  /**
+   * Lets the state machine run a function that has this role, and gives the machine.
+   * @param functions a pattern of names, because a list of every dataset would pass IAM's limit on the size of a policy.
+   */
+  runs(role: Role, functions: string): StateMachine {
+    const { machine, deployment } = this;
+    machine.role.allow(actions('lambda', 'InvokeFunction'), [deployment.names.arn('lambda', `function:${functions}`)]);
+    // To tell whether the holder of the dataset's lease is still running.
     role.allow(actions('states', 'DescribeExecution'), [this.executions]);
+    return machine;
+  }
+
+  private get layers(): readonly string[] {
+    return (this.ownLayers ??= [
+      DuckDbLayer.of(this.lake).arn,
+      this.addLayer(repairMachineName(this.deployment.names)),
+    ]);
   }
 
   private addLayer(layerName: string): string {

@@ -1,7 +1,9 @@
+import { canBeShorter, EXPIRING, EXPIRY_OPTIONS, EXPIRY_PARAMETERS } from '../../model/core/expiry';
 import { count } from '../../model/core/text';
 import { ALTERED, ALTERED_OR_DELETED, type Check } from '../change';
 import { code } from '../notes';
 import type { Value } from '../value';
+import { storedTableCheck } from './tables';
 
 /** `forever` is the value that keeps things without end. */
 const PERIODS: readonly (readonly [type: string, attribute: string, unit: string, forever?: number])[] = [
@@ -82,4 +84,17 @@ const objectLock: Check = {
   },
 };
 
-export const retentionChecks = [...periods, ...guards, objectLock];
+const expiry = storedTableCheck('retention', (change) => {
+  if (!change.differs('parameters')) return;
+  for (const option of EXPIRY_OPTIONS) {
+    const [was, now] = [change.before, change.after].map((side) =>
+      side.at('parameters').key(EXPIRY_PARAMETERS[option]).text(),
+    );
+    if (was === now) continue;
+    const text = `${code(option)} goes from ${was ? code(was) : 'none'} to ${now ? code(now) : 'none'}`;
+    if (canBeShorter(now, was)) change.block(`${text}, so the next daily run deletes older ${EXPIRING[option]}`);
+    else change.show(text);
+  }
+});
+
+export const retentionChecks = [expiry, ...periods, ...guards, objectLock];
