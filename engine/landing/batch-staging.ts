@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { sumOf } from '../../model/core/lists';
 import { quoteText } from '../../model/core/sql-text';
 import { BATCH } from '../../model/files/batches';
 import { SOURCE_FILE } from '../../model/files/files';
 import type { Landing, Member, UploadedFile } from '../../model/files/manifest';
+import { HEAD_BYTES } from '../../model/files/read-limits';
 import { partitionRule } from '../../model/files/read-partitions';
 import type { ReadSpec } from '../../model/files/read-results';
 import { concurrently } from '../../runtime/concurrently';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
-import { checkRows, type Findings } from '../../ingest/formats/check';
+import { isGzip } from '../../ingest/formats/bytes';
+import { checkRows } from '../../ingest/formats/check';
 import { conclude, type Checked } from '../../ingest/formats/conclude';
 import { formatOf, planRead, storedAs, type ReadPlan } from '../../ingest/formats/plan';
 import { READER_SETTINGS } from '../convert/convert';
@@ -20,7 +23,6 @@ import { withoutErased } from './erased-rows';
 import type { FileSet } from './file-set';
 import { linesOf } from './manifests';
 import { resultOf, storeOutput } from './staging';
-import { headOf } from './uploads';
 
 interface CheckedFile {
   readonly plan: ReadPlan;
@@ -31,20 +33,38 @@ interface CheckedFile {
   readonly skipped: string;
 }
 
-/** Checks a file as if it landed alone. Gives nothing unless it is text whose rows all land as they are. */
-async function checkFile(bytes: Buffer, spec: ReadSpec, plan: ReadPlan): Promise<CheckedFile | undefined> {
+async function checkText(bytes: Buffer, spec: ReadSpec, plan: ReadPlan): Promise<CheckedFile | undefined> {
   let [text, skipped] = ['', ''];
   const source = { chunks: [bytes], ...storedAs(plan) };
-  const findings: Findings | undefined = await checkRows({ plan, spec, source, isLarge: false }, (block) => {
+  const findings = await checkRows({ plan, spec, source, isLarge: false }, (block) => {
     text += block?.text ?? '';
     skipped += block?.rejected ?? '';
     return text.length + skipped.length <= BATCH.fileText;
   });
   const outcome = findings && conclude(plan, spec, [findings]);
-  if (outcome?.status === 'again') return checkFile(bytes, spec, outcome.plan);
+  if (outcome?.status === 'again') return checkText(bytes, spec, outcome.plan);
   // A currency sign has to be compared with the one that its column holds.
   const fits = outcome?.status === 'checked' && outcome.rejectedRows === 0 && !outcome.currencies;
   return fits ? { plan, outcome, text, skipped } : undefined;
+}
+
+/** For a small file, one call is several times as quick as a stream. Nothing: it is broken, or holds too much. */
+function unpacked(stored: Buffer): Buffer | undefined {
+  try {
+    return isGzip(stored) ? gunzipSync(stored, { maxOutputLength: BATCH.fileText }) : stored;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Checks a file as if it landed alone. Gives nothing unless it is text whose rows all land as they are. */
+async function checkFile(stored: Buffer, spec: ReadSpec): Promise<CheckedFile | undefined> {
+  const bytes = unpacked(stored);
+  if (!bytes) return undefined;
+  const plan = planRead(bytes.subarray(0, HEAD_BYTES), bytes.length, spec);
+  return plan.status === 'planned' && plan.format !== 'parquet' && !plan.gzip
+    ? checkText(bytes, spec, plan)
+    : undefined;
 }
 
 /** The rows of files that are written alike, one file after another. */
@@ -91,6 +111,8 @@ class Collector {
 
   async write(): Promise<ReturnType<Output['files']>> {
     const piles = [...this.piles.values()];
+    // DuckDB takes a file that it has not sampled for tiny, and would compare each row with each file.
+    await this.database.connection.run('SET asof_loop_join_threshold = 0');
     for (const [index, { select, starts }] of piles.entries()) {
       // A window with no order numbers the rows as they stand in the file. No column's name has a space.
       await this.database.connection.run(`${index === 0 ? 'CREATE TABLE batch AS' : 'INSERT INTO batch'}
@@ -128,9 +150,8 @@ export function stageBatch(set: FileSet, name: string, files: readonly UploadedF
     const collector = new Collector(database, spec);
     const joined = await concurrently(files, async ({ file, upload }): Promise<Member[]> => {
       if (upload.bytes > BATCH.fileBytes) return [];
-      const bytes = await headOf(uploads, prefixes.uploads + file, upload);
-      const plan = planRead(bytes, bytes.length, spec);
-      const checked = plan.status === 'planned' && plan.format !== 'parquet' && (await checkFile(bytes, spec, plan));
+      const path = await uploads.fetch(prefixes.uploads + file, upload, join(database.scratch, randomUUID()));
+      const checked = await checkFile(readFileSync(path), spec);
       if (!checked || !collector.add(file, checked)) return [];
       const { rows, skippedLines, nullWords, missingColumns, undeclaredColumns } = checked.outcome;
       return [{ file, upload, rows, skippedLines, nullWords, missingColumns, undeclaredColumns }];

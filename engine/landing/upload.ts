@@ -1,7 +1,7 @@
-import { statSync } from 'node:fs';
-import { readdir, realpath, stat } from 'node:fs/promises';
+import { readdirSync, realpathSync, statSync, type Stats } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
-import { LakewrightError, missingFile } from '../../model/core/errors';
+import { LakewrightError, messageOf, missingFile } from '../../model/core/errors';
 import { holdsData } from '../../model/files/file-keys';
 import type { Target } from '../core/target';
 
@@ -14,18 +14,24 @@ const isBelow = (folder: string, path: string): boolean => {
   return !isAbsolute(within) && within.split(sep)[0] !== '..';
 };
 
-async function filesAt(path: string): Promise<string[]> {
-  const found = await stat(path).catch((error: Error) => {
-    throw missingFile(path, error) ?? new LakewrightError(`${path} cannot be read: ${error.message}`);
-  });
-  if (found.isFile()) return [await realpath(path)];
+function statOf(path: string): Stats {
+  try {
+    return statSync(path);
+  } catch (error) {
+    throw missingFile(path, error) ?? new LakewrightError(`${path} cannot be read: ${messageOf(error)}`);
+  }
+}
+
+function filesAt(path: string): string[] {
+  const found = statOf(path);
+  if (found.isFile()) return [realpathSync.native(path)];
   if (!found.isDirectory())
     throw new LakewrightError(`${path} is not a file. Save its content as one: its path names its rows.`);
   // Hidden folders hold the local lake and tools' own files.
-  const entries = (await readdir(path, { withFileTypes: true })).filter(
+  const entries = readdirSync(path, { withFileTypes: true }).filter(
     (entry) => holdsData(entry.name) && !(entry.isDirectory() && entry.name.startsWith('.')),
   );
-  return (await Promise.all(entries.map(({ name }) => filesAt(join(path, name))))).flat().sort();
+  return entries.flatMap(({ name }) => filesAt(join(path, name))).sort();
 }
 
 /** A file on this machine, and its name in the lake: its path from the project's folder, however that was written. */
@@ -36,9 +42,7 @@ export interface Source {
 
 /** The files, and every file below the folders. */
 export async function findSources(target: Target, paths: readonly string[]): Promise<Source[]> {
-  const found: string[][] = [];
-  for (const path of paths) found.push(await filesAt(path));
-  const sources = [...new Set(found.flat())];
+  const sources = [...new Set(paths.flatMap(filesAt))];
   if (sources.length === 0) throw new LakewrightError(`${paths.join(', ')} holds no files.`);
   const project = await realpath(target.project.folder);
   return sources.map((path) => ({

@@ -1,13 +1,12 @@
 import type { FileManifest } from './manifest';
-import { HEAD_BYTES } from './read-limits';
 
 /** What one batch may hold, so that one call of a function converts it with time and disk to spare. */
 export const BATCH = {
   files: 1000,
   /** As stored. */
   bytes: 2 ** 25,
-  fileBytes: HEAD_BYTES,
-  /** Characters, when unpacked. */
+  fileBytes: 2 ** 20,
+  /** When unpacked. */
   text: 2 ** 30,
   fileText: 2 ** 25,
 } as const;
