@@ -16,10 +16,12 @@ import { isGzip } from '../../ingest/formats/bytes';
 import { checkRows } from '../../ingest/formats/check';
 import { conclude, type Checked } from '../../ingest/formats/conclude';
 import { formatOf, planRead, storedAs, type ReadPlan } from '../../ingest/formats/plan';
+import { quotePath } from '../../ingest/formats/sql';
 import { READER_SETTINGS } from '../convert/convert';
 import { Output } from '../convert/output';
 import { erasedPeople } from '../erased/list';
 import { withoutErased } from './erased-rows';
+import { discardExpired, withoutExpired } from './expired-parts';
 import type { FileSet } from './file-set';
 import { linesOf } from './manifests';
 import { resultOf, storeOutput } from './staging';
@@ -137,6 +139,13 @@ class Collector {
   }
 }
 
+async function rowsByFile({ connection }: Database, paths: readonly string[]): Promise<Map<string, number>> {
+  if (paths.length === 0) return new Map();
+  const parts = `read_parquet([${paths.map(quotePath).join(', ')}], hive_partitioning = false)`;
+  const counted = await connection.runAndReadAll(`SELECT ${SOURCE_FILE.name}, count(*) FROM ${parts} GROUP BY 1`);
+  return new Map(counted.getRows().map(([file, rows]) => [String(file), Number(rows)]));
+}
+
 export interface StagedBatch {
   readonly landed: Landing;
   /** Those of the files that could join. */
@@ -157,14 +166,10 @@ export function stageBatch(set: FileSet, name: string, files: readonly UploadedF
       return [{ file, upload, rows, skippedLines, nullWords, missingColumns, undeclaredColumns }];
     });
     const [id, members] = [randomUUID(), joined.flat()];
-    const output = await withoutErased(
-      database,
-      spec,
-      erasedPeople(lake, spec),
-      await collector.write(),
-      collector.folder,
-    );
-    const stored = await storeOutput(lake, output, collector.folder, `${prefixes.staging}${id}-`);
+    const { folder } = collector;
+    const output = await withoutErased(database, spec, erasedPeople(lake, spec), await collector.write(), folder);
+    const prefix = `${prefixes.staging}${id}-`;
+    const stored = await storeOutput(lake, output, folder, prefix);
     const upload = {
       version: id,
       bytes: sumOf(members, (member) => member.upload.bytes),
@@ -181,6 +186,21 @@ export function stageBatch(set: FileSet, name: string, files: readonly UploadedF
       undeclaredColumns: [],
     } as const;
     const result = resultOf(set, { attempt: { file: name, upload } }, [converted], { id, engine: 'duckdb', spec });
-    return { ...(result as { landed: Landing }), members };
+    const whole = (result as { landed: Landing }).landed;
+    const landed = await withoutExpired(set, whole);
+    await discardExpired(lake, whole, landed);
+    if (landed.rows === converted.rows) return { landed, members };
+
+    const rowsIn = ({ parts }: Landing): Promise<Map<string, number>> =>
+      rowsByFile(
+        database,
+        parts.map(({ staged }) => join(folder, staged.slice(prefix.length))),
+      );
+    const [sifted, kept] = [await rowsIn(whole), await rowsIn(landed)];
+    const recounted = members.map((member) => {
+      const [notErased, rows] = [sifted.get(member.file) ?? 0, kept.get(member.file) ?? 0];
+      return { ...member, rows, erasedRows: member.rows - notErased, expiredRows: notErased - rows };
+    });
+    return { landed, members: recounted };
   }, READER_SETTINGS);
 }

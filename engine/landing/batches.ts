@@ -1,4 +1,5 @@
 import { sumOf } from '../../model/core/lists';
+import { landingOf } from '../../model/files/batches';
 import { batchedKey, lastBatchKey, manifestKey } from '../../model/files/file-keys';
 import type { FileManifest, Landing } from '../../model/files/manifest';
 import { concurrently } from '../../runtime/concurrently';
@@ -85,7 +86,7 @@ export async function addBatch(
 export async function reviseBatch(
   dock: Dock,
   batch: Batch,
-  { landed, members, leaving = [] }: StagedBatch & Pick<FileManifest, 'leaving'>,
+  { landed, members, leaving }: StagedBatch & Pick<FileManifest, 'leaving'>,
 ): Promise<boolean> {
   const { lake, prefixes } = dock;
   const { after } = await changeJson<FileManifest>(lake, manifestKey(prefixes, batch.file), (current) =>
@@ -115,7 +116,7 @@ export async function takeOut(dock: Dock, name: string, files?: readonly string[
   const members = batch.members.filter((member) => !going.includes(member));
   const upload = { ...batch.landed.upload, bytes: sumOf(members, (member) => member.upload.bytes) };
   const leaving = going.map(({ file, ...own }) =>
-    revisionOf(dock, file, { ...batch.landed, ...own, ...shares.get(file) }),
+    revisionOf(dock, file, { ...landingOf(batch.landed, own), ...shares.get(file) }),
   );
   // A run may have given a file a manifest while it was joining the batch. The newer of the two uploads then counts.
   await concurrently(leaving, async ({ file, landed }) => {

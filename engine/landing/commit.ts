@@ -2,6 +2,7 @@ import { manifestKey } from '../../model/files/file-keys';
 import type { FileManifest, Landing, Upload } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson } from '../../runtime/stored-json';
+import { discardExpired, withoutExpired } from './expired-parts';
 import type { Dock } from './file-set';
 import { discardStaged, keysOf } from './publish';
 
@@ -85,8 +86,10 @@ export async function commit(dock: Dock, attempt: Attempt, result: Result): Prom
   const { lake, prefixes } = dock;
   const { file } = attempt;
   const { before, after } = await changeJson<FileManifest>(lake, manifestKey(prefixes, file), async (current) => {
-    const contents = (await standingOf(dock, attempt, current)).with(result);
-    if (!contents) return undefined;
+    const decided = (await standingOf(dock, attempt, current)).with(result);
+    if (!decided) return undefined;
+    const isNew = decided.landed && decided.landed.id !== current?.landed?.id;
+    const contents = isNew ? { ...decided, landed: await withoutExpired(dock, decided.landed as Landing) } : decided;
     return {
       version: 1,
       file,
@@ -100,4 +103,5 @@ export async function commit(dock: Dock, attempt: Attempt, result: Result): Prom
   const candidates = [before?.landed, result !== 'removed' && 'landed' in result ? result.landed : undefined];
   const lost = candidates.filter((landed) => landed?.id !== after?.landed?.id);
   await discardStaged(lake, lost);
+  if (candidates[1]) await discardExpired(lake, candidates[1], after?.landed);
 }

@@ -14,6 +14,7 @@ import type { Task } from './staging';
 import { unversionedUploads } from './uploads';
 import { groupBy, sumOf } from '../../model/core/lists';
 import { PARTITION_KEY, type Partitioning } from '../../model/core/partitioning';
+import { describeExpiredRows } from '../../model/expiry/mark';
 import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
 import type { FileManifest } from '../../model/files/manifest';
@@ -48,6 +49,7 @@ export function summaryOf(dataset: string, manifests: readonly FileRecord[], par
   const rule = partitionRule(partition, Date.now());
   const told = landings.flatMap((landed) => [
     ...describeConversion(landed.file, { ...landed, status: 'converted', parts: [], rejectedParts: [] }),
+    ...(landed.expiredRows ? [`${landed.file}: ${describeExpiredRows(landed.expiredRows)}`] : []),
     ...(rule && landed.parts.some(({ key }) => key.includes(`/${PARTITION_KEY}=${rule.catchAll}/`))
       ? [
           `${landed.batch ? '' : `${landed.file}: `}rows whose ${rule.by} is empty or outside ${rule.first} to ${rule.last} have the ${PARTITION_KEY} ${rule.catchAll}`,
@@ -59,7 +61,7 @@ export function summaryOf(dataset: string, manifests: readonly FileRecord[], par
     dataset,
     landed: sumOf(landings, ({ rows }) => rows),
     rejected: sumOf(landings, ({ rejectedRows }) => rejectedRows),
-    dropped: 0,
+    dropped: sumOf(landings, ({ expiredRows = 0 }) => expiredRows),
     skipped: sumOf(landings, ({ skippedLines = 0 }) => skippedLines),
     notes:
       notes.length > MOST_NOTES

@@ -55,7 +55,10 @@ export interface UploadedFile {
 export interface Member
   extends
     UploadedFile,
-    Pick<Converted, 'rows' | 'missingColumns' | 'undeclaredColumns' | 'nullWords' | 'skippedLines'> {}
+    Pick<
+      Landing,
+      'rows' | 'erasedRows' | 'expiredRows' | 'missingColumns' | 'undeclaredColumns' | 'nullWords' | 'skippedLines'
+    > {}
 
 /** What the lake holds for one file, or for one batch of small files. Only conditional writes change it, and the table follows it. */
 export interface FileManifest {

@@ -1,7 +1,7 @@
 import { LambdaFunction } from '../core/lambda-function';
 import type { Dependencies, Module } from '../core/module';
+import { DuckDbLayer } from '../lake/duckdb-layer';
 import type { Lake } from '../lake/lake';
-import { DuckDbLayer } from './duckdb-layer';
 import { grantUploads } from './uploads';
 
 export interface ConverterProps {

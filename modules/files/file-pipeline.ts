@@ -3,6 +3,7 @@ import { assertValid } from '../../model/core/declaration';
 import { storedName } from '../../model/core/renames';
 import { schedule } from '../../model/core/rules';
 import { BATCH_REQUEST } from '../../model/files/file-events';
+import { isExpiring } from '../../model/expiry/settings';
 import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
 import { projectedPartitioning } from '../../model/files/read-partitions';
@@ -14,12 +15,13 @@ import { Module } from '../core/module';
 import { actions } from '../core/policy';
 import { StateMachine } from '../core/state-machine';
 import { EventTrigger, ScheduledTrigger, type Invocable } from '../core/triggers';
+import { addExpiry } from '../expiry/dataset-expiry';
 import { addGlueTable } from '../lake/glue-table';
 import type { Lake } from '../lake/lake';
+import { grantAnnounce } from '../workflow/announce';
 import { addImport } from './bucket-import';
 import { addConverter } from './converter';
 import { fileWorkflow } from './file-workflow';
-import { grantAnnounce } from './landing-states';
 import { addUploaderPolicy, objectCreated } from './uploads';
 
 export interface FilePipelineProps {
@@ -45,6 +47,7 @@ export class FilePipeline extends Module {
     addImport(this, lake, files, ready, batched);
     this.uploaderPolicyArn = uploader.reference;
     addFreshnessAlarm(this, files);
+    if (isExpiring(files)) addExpiry(this, lake, files);
     if (files.maxRejectedRows > 0) {
       addAlarm(this, {
         kind: 'rows-set-aside',

@@ -1,8 +1,7 @@
 import type { Names } from '../../model/core/names';
-import { EVENT_SOURCE, FILE_REFUSED } from '../../model/files/file-events';
-import { actions, type Grantee } from '../core/policy';
+import { FILE_REFUSED } from '../../model/files/file-events';
+import { announcement } from '../workflow/announce';
 import {
-  callService,
   choose,
   equals,
   fail,
@@ -70,21 +69,9 @@ export function pieceStates(workers: Workers): States {
 export function closingStates({ names }: Workers, afterwards = 'Refused?'): States {
   return {
     'Announce?': choose([[present('$.event'), 'Announce']], afterwards),
-    Announce: callService(names, 'events:putEvents', {
-      Parameters: { Entries: [{ Source: EVENT_SOURCE, 'DetailType.$': '$.event.type', 'Detail.$': '$.event.detail' }] },
-      ResultPath: null,
-      Retry: [retry(['States.ALL'], 8)],
-      Next: afterwards,
-    }),
+    Announce: announcement(names, '$.event', afterwards),
     'Refused?': choose([[present('$.refusal'), 'Refused']], 'Done'),
     Refused: fail(FILE_REFUSED, { path: '$.refusal' }),
     Done: { Type: 'Succeed' },
   };
-}
-
-export function grantAnnounce(grantee: Grantee): void {
-  const condition = { StringEquals: { 'events:source': EVENT_SOURCE } };
-  grantee.allow(actions('events', 'PutEvents'), [grantee.deployment.names.arn('events', 'event-bus/default')], {
-    condition,
-  });
 }
