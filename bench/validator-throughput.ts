@@ -1,27 +1,32 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Stream } from 'lakewright';
+import { FolderStore } from '../runtime/folder-store';
 import type { ObjectStore } from '../runtime/object-store';
+import { changeList, erasedPeople } from '../engine/erased/list';
 import { answerFirehose, type FirehoseEvent } from '../engine/streams/firehose';
 import { KeptRecords } from '../engine/streams/kept';
 import { Validator, type AnyTransform } from '../engine/streams/validator';
 import { sumOf } from '../model/core/lists';
+import { people } from '../pipelines/people';
 import { weather } from '../pipelines/weather';
 import transform from '../pipelines/weather/weather.transform';
-import { printTable } from './measure';
+import { printTable, scratch } from './measure';
 import { powertoolsValidator } from './peers/powertools-validator';
-import { batchOf, SHAPES } from './validator-inputs';
+import { batchOf, many, person, SHAPES } from './validator-inputs';
 
 type Handler = (event: FirehoseEvent) => Promise<{ records: { result: string }[] }>;
 
 const BATCHES_A_TURN = 5;
 const WARMING_TURNS = 10;
 const TIMED_TURNS = 40;
+const ERASED_PEOPLE = 100_000;
 const nothing = (): Promise<undefined> => Promise.resolve(undefined);
 
 /** Sources and rejections are packed and compressed, but go nowhere. */
 function lakewright(stream: Stream, keeps: boolean, onRows?: (rows: number) => void): Handler {
-  const validator = new Validator(stream, stream === weather ? (transform as AnyTransform) : undefined);
+  const validator = new Validator(stream, stream.transform ? (transform as AnyTransform) : undefined);
+  validator.erasedPeople = erasedPeople(new FolderStore(scratch), stream);
   const kept = keeps
     ? new KeptRecords({ put: nothing } as unknown as ObjectStore, {
         sources: '',
@@ -46,20 +51,41 @@ async function turn(handler: Handler, event: FirehoseEvent): Promise<number> {
   return (user + system) / 1e6 / BATCHES_A_TURN;
 }
 
+/** The stream's first column is looked up in a long list of erased people, none of whom has a row. */
+async function withErasures(stream: Stream): Promise<Handler> {
+  await changeList(
+    new FolderStore(scratch),
+    'customer',
+    'add',
+    many(ERASED_PEOPLE, 0, (index) => `erased-${index}`),
+  );
+  const columns = stream.columns.map((column, index) => (index === 0 ? { ...column, identifies: 'customer' } : column));
+  return lakewright({ ...stream, columns }, true);
+}
+
+const SIDES = {
+  weather: () => lakewright(weather, true),
+  'weather, keeping nothing': () => lakewright(weather, false),
+  'weather, with erasures': () => withErasures(weather),
+  people: () => lakewright(people, true),
+  'people, with erasures': () => withErasures(people),
+  powertools: () => powertoolsValidator(nothing),
+  'powertools, keeping nothing': () => powertoolsValidator(),
+};
+
+type Side = keyof typeof SIDES;
+
 interface Entry {
-  readonly side: 'lakewright' | 'powertools';
-  readonly keeps: boolean;
+  readonly side: Side;
   readonly event: FirehoseEvent;
 }
 
 /** Answers the entry with its verdicts, and each later message with a turn. */
-function compete(): void {
-  process.once('message', ({ side, keeps, event }: Entry) => {
-    const handler =
-      side === 'lakewright' ? lakewright(weather, keeps) : powertoolsValidator(keeps ? nothing : undefined);
-    process.on('message', () => void turn(handler, event).then((seconds) => process.send?.(seconds)));
-    void handler(event).then(({ records }) => process.send?.(records.map(({ result }) => result).join()));
-  });
+async function compete(): Promise<void> {
+  const [{ side, event }] = (await once(process, 'message')) as [Entry];
+  const handler: Handler = await SIDES[side]();
+  process.on('message', () => void turn(handler, event).then((seconds) => process.send?.(seconds)));
+  process.send?.((await handler(event)).records.map(({ result }) => result).join());
 }
 
 async function ask<T>(child: ChildProcess, message: object): Promise<T> {
@@ -68,14 +94,14 @@ async function ask<T>(child: ChildProcess, message: object): Promise<T> {
 }
 
 /** Each has its own process, as in Lambda, so that neither collects the other's garbage. They take turns. */
-async function race(keeps: boolean, event: FirehoseEvent): Promise<number[]> {
-  const sides = (['lakewright', 'powertools'] as const).map((side) => ({
+async function race(pair: readonly [Side, Side], event: FirehoseEvent): Promise<number[]> {
+  const sides = pair.map((side) => ({
     side,
     child: fork(__filename, { execArgv: [] }),
     turns: [] as number[],
   }));
   try {
-    const verdicts = await Promise.all(sides.map(({ side, child }) => ask(child, { side, keeps, event })));
+    const verdicts = await Promise.all(sides.map(({ side, child }) => ask(child, { side, event })));
     if (verdicts[0] !== verdicts[1]) throw new Error('The two validators disagree.');
     for (let round = 0; round < WARMING_TURNS + TIMED_TURNS; round++) {
       for (const { child, turns } of sides) turns.push(await ask(child, {}));
@@ -89,7 +115,10 @@ async function race(keeps: boolean, event: FirehoseEvent): Promise<number[]> {
 export async function againstPowertools(event: FirehoseEvent): Promise<void> {
   const rows = [];
   for (const keeps of [true, false]) {
-    const [ours = NaN, theirs = NaN] = await race(keeps, event);
+    const [ours = NaN, theirs = NaN] = await race(
+      keeps ? ['weather', 'powertools'] : ['weather, keeping nothing', 'powertools, keeping nothing'],
+      event,
+    );
     rows.push({
       job: keeps ? 'validate, and compress sources and rejections' : 'validate only',
       'Lakewright records/s': event.records.length / ours,
@@ -98,6 +127,23 @@ export async function againstPowertools(event: FirehoseEvent): Promise<void> {
     });
   }
   printTable('Validator: real weather records in 1 MB batches, by CPU time', rows);
+}
+
+export async function erasures(observations: FirehoseEvent): Promise<void> {
+  const rows = [];
+  for (const [input, event] of [
+    ['weather', observations],
+    ['people', batchOf(person.json)],
+  ] as const) {
+    const [without = NaN, withList = NaN] = await race([input, `${input}, with erasures`], event);
+    rows.push({
+      input,
+      'ms a batch': without * 1000,
+      'with the list': withList * 1000,
+      'more, %': (withList / without - 1) * 100,
+    });
+  }
+  printTable('Validator: the cost of a list of 100,000 erased people, by CPU time', rows);
 }
 
 export async function shapes(): Promise<void> {
@@ -112,4 +158,4 @@ export async function shapes(): Promise<void> {
   printTable('Validator: other inputs in 1 MB batches, by CPU time', table);
 }
 
-if (require.main === module) compete();
+if (require.main === module) void compete();

@@ -146,8 +146,9 @@ export async function run(): Promise<void> {
     JSON.stringify(each),
   );
   const event = batchOf((index) => observations[index % observations.length] as string);
-  const { againstPowertools, shapes } = bundledThroughput();
+  const { againstPowertools, erasures, shapes } = bundledThroughput();
   await againstPowertools(event);
+  await erasures(event);
   await coldStart(event);
   await shapes();
   localRuns(observations);
