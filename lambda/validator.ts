@@ -5,6 +5,7 @@ import { streamDestination } from '../runtime/stream-destination';
 import { sendAll } from '../runtime/stream-sender';
 import { storedCurrencies } from '../engine/core/currencies';
 import { erasedPeople } from '../engine/erased/list';
+import { droppingExpired } from '../engine/streams/expired-rows';
 import { answerFirehose, type FirehoseEvent, type Surroundings } from '../engine/streams/firehose';
 import { KeptRecords } from '../engine/streams/kept';
 import type { Answer } from '../engine/streams/reply';
@@ -20,7 +21,7 @@ export function createHandler(
   const validator = new Validator(settings, transform, storedCurrencies(store, settings.state));
   validator.erasedPeople = erasedPeople(store, settings);
   const surroundings: Surroundings = {
-    validator,
+    validator: droppingExpired(validator, store, settings),
     kept: new KeptRecords(store, settings),
     putBack: (envelopes) => sendAll(destination, envelopes),
     report: (counts, details) => publishMetrics(settings.name, counts, details),

@@ -1,3 +1,4 @@
+import { expiryBreaches } from '../../model/lock/breaches';
 import { accepted, entryName, layoutOf, needsAccept } from '../../model/lock/lock';
 import { LOCKED_KINDS, type LockEntry } from '../../model/lock/shapes';
 import type { Platform } from '../../model/platform/platform';
@@ -26,11 +27,8 @@ export function acceptIn(platform: Platform, folder: string, lake: string, name:
   return `${name}: ${outcome} Commit lakewright.lock.json with the change.`;
 }
 
-function describeOutcome(
-  { retired, version, kind, columns }: LockEntry,
-  before: LockEntry | undefined,
-  location: string,
-): string {
+function describeOutcome(entry: LockEntry, before: LockEntry | undefined, location: string): string {
+  const { retired, version, kind, columns } = entry;
   if (retired === 'data-deleted') return 'retired. Once this is applied, S3 expires its data, sources and uploads.';
   if (retired) return 'retired. Its data stays in the lake.';
   if (version === before?.version) {
@@ -40,7 +38,8 @@ function describeOutcome(
       added.length > 0
         ? `, whose rows have no ${added.join(', ')} until ${LOCKED_KINDS[kind].refiller} reads them again`
         : '';
-    return `accepted. The table keeps its files${unfilled}.`;
+    const expiring = [...expiryBreaches(before, entry)].map(({ effect }) => ` From now on, ${effect}.`);
+    return `accepted. The table keeps its files${unfilled}.${expiring.join('')}`;
   }
   return `the table starts empty at ${location}. Once this is applied, ${LOCKED_KINDS[kind].refiller} refills it.`;
 }

@@ -13,6 +13,7 @@ import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withDatasetLease } from '../repair/dataset-lease';
 import { mendOldJournal } from '../repair/old-journal';
 import { deferring, MENDED, Staging, type WorkArea } from '../repair/work-area';
+import { droppingExpired } from '../streams/expired-rows';
 import { fileId, NumberedRecord, readRecords } from '../streams/file-records';
 import { KeptRecords } from '../streams/kept';
 import { loadValidator } from '../streams/load-validator';
@@ -102,6 +103,7 @@ class StreamRun {
     const { stream, progress, work } = this;
     const validator = loadValidator(stream, storedCurrencies(deferring(work.store, staging), work.state));
     validator.erasedPeople = this.erasedPeople;
+    const live = droppingExpired(validator, work.store, this.settings);
     const { path, id, arrivedAt } = file;
     const sources = new SourceBatches(new KeptRecords(work.store, this.settings, staging), id, arrivedAt);
     async function* validRows(): AsyncIterable<readonly ValidRow[]> {
@@ -109,7 +111,7 @@ class StreamRun {
       for await (const chunk of readRecords(path, stream)) {
         for (const slice of inSlices(chunk)) {
           const records = slice.map((record) => new NumberedRecord(`${id}.${++position}`, arrivedAt, record));
-          const verdict = await validator.validate(records);
+          const verdict = await live.validate(records);
           await sources.add(redact(validator, records, verdict), verdict);
           tally.add(path, verdict);
           yield verdict.rows;

@@ -105,6 +105,8 @@ export async function answerFirehose(event: FirehoseEvent, around: Surroundings)
     sources.note(slice, verdict);
     for (const rows of rowsByRecord(verdict)) reply.answerNext(rows);
     for (const { dt } of verdict.rows) if (dt !== latest) partitions.add((latest = dt));
+    // The index is how the next expiry finds their records.
+    for (const { dt } of verdict.expired ?? []) partitions.add(dt);
     for (const line of listedOf(verdict)) listed.push(line);
     rejected += verdict.rejections.length;
     verdict.undeclared.forEach((times, key) => countUndeclared(undeclared, key, times));

@@ -69,6 +69,8 @@ export interface Verdict {
   dropped: number;
   /** The rows of erased people. They count as dropped. */
   readonly erased: ErasedRow[];
+  /** The rows of expired partitions, if there were any. They count as dropped. */
+  readonly expired?: readonly ValidRow[];
   /** Keys that no column takes, each with the number of times that landed rows had it. */
   readonly undeclared: Map<string, number>;
 }
