@@ -6,6 +6,8 @@ export const ASSUMED = {
   packingSeconds: 1,
   validator: { batchBytes: 2 ** 20, batchSeconds: 60, secondsPerCall: 0.05, rowsPerSecond: 100_000 },
   converter: { calls: 3, secondsPerFile: 3, bytesPerSecond: 30 * 2 ** 20, transitions: 10, writes: 10 },
+  /** A file in a batch takes a call that notes it, two writes and two listings. A scheduled run takes two calls. */
+  batches: { secondsPerFile: 0.12, writesPerFile: 4, callsPerRun: 2, secondsPerRun: 0.5, transitionsPerRun: 8 },
   pollSeconds: 2,
   /** A crawl bills ten minutes at least. */
   crawlDpuHours: 1 / 6,
@@ -29,6 +31,7 @@ export const NOTES = {
   packing: "A packed stream's rows all come through one of Lakewright's senders, which collects them for a second.",
   poller: `A poll takes ${ASSUMED.pollSeconds} seconds.`,
   converter: `A file takes ${ASSUMED.converter.secondsPerFile} seconds to convert, and one more for every 30 MB.`,
+  batches: `Files of up to 1 MiB land in batches, where each takes ${ASSUMED.batches.secondsPerFile} seconds.`,
   folder: 'A folder without a schedule is run once a day. A run takes ten minutes for each crawl, and two for its job.',
   exports: 'An export gains one partition a day at most, and each takes a crawl of ten minutes.',
   serverless: 'Serverless works for two minutes on each landed file. Your queries and dashboards add to that.',

@@ -1,6 +1,8 @@
 import type { Declaration } from '../core/declaration';
+import { DAYS_TO_UNDO } from '../core/expiry';
 import { sumOf } from '../core/lists';
 import { storedName } from '../core/renames';
+import { daysOfRows, daysOfSources } from '../expiry/kept-days';
 import { narrowed } from '../platform/kinds';
 import type { Platform } from '../platform/platform';
 import { isStoredTable } from '../tables/graph';
@@ -38,7 +40,7 @@ export interface Pricing {
   readonly platform: Platform;
   readonly volumes: Volumes;
   readonly prices: Prices;
-  /** Which month of steady use is priced, from 1. Storage and scans grow with it. */
+  /** Which month of steady use is priced, from 1. Storage and scans grow with it, until rows expire. */
   readonly month: number;
 }
 
@@ -82,7 +84,19 @@ function factsOf(resources: readonly PricedResource[], { platform, volumes, mont
     const uploaded = uploads ? uploads.filesPerDay * uploads.bytesPerFile * DAYS_IN_MONTH : 0;
     return (streamed + uploaded) / ASSUMED.compression;
   };
-  return { platform, volumes, all, find: (...query) => all(...query)[0], monthsStored: month - 0.5, bytesPerMonth };
+  const monthsOf = (days: number): number => Math.min(month - 0.5, days / DAYS_IN_MONTH);
+  return {
+    platform,
+    volumes,
+    all,
+    find: (...query) => all(...query)[0],
+    monthsStored: (table) => monthsOf(daysOfRows(table)),
+    monthsBilled: (dataset) => ({
+      rows: monthsOf(daysOfRows(dataset) + DAYS_TO_UNDO),
+      sources: monthsOf(daysOfSources(dataset) + DAYS_TO_UNDO),
+    }),
+    bytesPerMonth,
+  };
 }
 
 /** A resource's name starts with its declaration's kind and name, or with the part of the platform that shares it. */

@@ -35,7 +35,7 @@ const PERIODS_IN_MONTH: Readonly<Record<Period, number>> = { hour: HOURS_IN_MONT
 /** The bytes that one refresh or check reads. */
 function scannedBy(job: Job, facts: Facts): number {
   const read = (table: Declaration, months: number): number =>
-    facts.bytesPerMonth(table) * Math.min(months, facts.monthsStored);
+    facts.bytesPerMonth(table) * Math.min(months, facts.monthsStored(table));
   // A merge reads the latest changes, and the table that they go into.
   if (job.kind === 'keyed-table') return read(job.from, 1 / DAYS_IN_MONTH) + read(job, Infinity);
   const window = job.kind === 'derived-table' ? job.incremental : undefined;
@@ -61,7 +61,7 @@ export function refreshShare(job: Job, facts: Facts): Share {
     usage: [
       ...scans(queries, bytes),
       ['states.transition', (queries * ASSUMED.transitionsPerRefresh) / 1000],
-      ['s3.storage', isTable ? (facts.bytesPerMonth(job) / GB) * facts.monthsStored : 0],
+      ['s3.storage', isTable ? (facts.bytesPerMonth(job) / GB) * facts.monthsStored(job) : 0],
     ],
     alternatives: [
       {
@@ -81,7 +81,7 @@ export function dashboardsShare(facts: Facts): Share {
       refresh && engine === 'athena' && facts.find('aws_quicksight_data_set', 'dashboard', 'data', id),
   );
   const alternatives = imported.map((data) => {
-    const bytes = facts.bytesPerMonth(data.source) * facts.monthsStored;
+    const bytes = facts.bytesPerMonth(data.source) * facts.monthsStored(data.source);
     return {
       advice: `Refresh the data set of "${data.source.name}" daily.`,
       removes: scans(importsOf(data, facts), bytes),

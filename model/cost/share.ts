@@ -16,8 +16,10 @@ export interface Facts {
   /** The first resource of a type whose name starts with these parts. */
   find(type: string, ...nameParts: string[]): PricedResource | undefined;
   all(type: string, ...nameParts: string[]): PricedResource[];
-  /** How many months of rows are stored, on average, during the month that is priced. */
-  readonly monthsStored: number;
+  /** How many months of its rows a table holds, on average, during the month that is priced. */
+  monthsStored(table: Declaration): number;
+  /** The same for what S3 bills of a dataset's rows and of its sources, which includes what expired lately. */
+  monthsBilled(dataset: Declaration): { readonly rows: number; readonly sources: number };
   /** The bytes that a query of all of this table reads, for each month of rows. */
   bytesPerMonth(table: Declaration): number;
 }

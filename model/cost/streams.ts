@@ -66,6 +66,7 @@ function deliveryUsage(stream: Stream, rowsPerSecond: number, bytesPerSecond: nu
   const files = batches(buffer('buffering_size') * 2 ** 20, buffer('buffering_interval'));
   const gigabytes = (bytesPerSecond * SECONDS_IN_MONTH) / GB;
   const stored = gigabytes / ASSUMED.compression;
+  const months = facts.monthsBilled(stream);
   const validator = facts.find('aws_lambda_function', 'stream', storedName(stream), 'validator');
   return [
     ['firehose.partitioning', gigabytes],
@@ -73,7 +74,7 @@ function deliveryUsage(stream: Stream, rowsPerSecond: number, bytesPerSecond: nu
     ...lambdaUsage(validator, calls, calls * secondsPerCall + (rowsPerSecond * SECONDS_IN_MONTH) / speed),
     ['s3.put', (calls + files) / 1000],
     // The table, the source records that are kept beside it, and any compacted copy.
-    ['s3.storage', (stream.compact ? 3 : 2) * stored * facts.monthsStored],
+    ['s3.storage', stored * ((stream.compact ? 2 : 1) * months.rows + months.sources)],
     ['athena.scan', stream.compact ? stored / 1024 : 0],
     // A metric is billed only for the hours in which it is sent.
     ['cloudwatch.metric', METRICS * Math.min(1, rowsPerSecond * 3600)],

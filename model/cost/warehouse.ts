@@ -48,7 +48,9 @@ export function spectrumViewsShare(facts: Facts): Share {
 export function warehouseTableShare({ from, merge }: WarehouseTable, facts: Facts): Share {
   if (!facts.find('aws_sfn_state_machine', 'warehouse', 'elt')) return NOTHING;
   // A merged table also keeps every file's rows.
-  return { usage: [['redshift.storage', (facts.bytesPerMonth(from) / GB) * facts.monthsStored * (merge ? 2 : 1)]] };
+  return {
+    usage: [['redshift.storage', (facts.bytesPerMonth(from) / GB) * facts.monthsStored(from) * (merge ? 2 : 1)]],
+  };
 }
 
 export function exportShare(table: WarehouseExport, facts: Facts): Share {
@@ -58,7 +60,7 @@ export function exportShare(table: WarehouseExport, facts: Facts): Share {
   return {
     usage: [
       ['glue.crawler', crawls * ASSUMED.crawlDpuHours],
-      ['s3.storage', (facts.bytesPerMonth(table) / GB) * facts.monthsStored],
+      ['s3.storage', (facts.bytesPerMonth(table) / GB) * facts.monthsStored(table)],
     ],
     notes: crawls > 0 ? [NOTES.exports] : [],
   };

@@ -11,6 +11,19 @@ const CAN_LOAD_LAYER = process.platform === 'linux' && process.arch === 'arm64';
 
 const unpack = ({ folder, filename }) => tempFolder(unzipSync(readFileSync(join(folder, filename))));
 
+/** A synthesized stack in the shape of Terraform's state, as far as its functions and their grants need it. */
+export const functionsOf = (stack) => ({
+  all: () => [],
+  find(type, { arn }) {
+    if (type === 'aws_kms_key') return {};
+    if (type.startsWith('aws_s3')) return { rule: [{ apply_server_side_encryption_by_default: [{}] }] };
+    const { environment, ...values } =
+      stack.resources[/\$\{(.*)\.arn\}/.exec(arn)?.[1]] ??
+      stack.ofType(type).find(({ function_name }) => arn.endsWith(`:${function_name}`));
+    return { ...values, arn, environment: [environment], folder: stack.folder, region: 'us-east-1' };
+  },
+});
+
 /** The applied functions, each unpacked and started at its first event, and then kept warm. */
 export class Functions {
   private readonly started = new Map();
