@@ -37,7 +37,7 @@ export function byFile(manifest: FileManifest): FileRecord[] {
   const staying = members.map(({ file, ...own }) => ({
     ...shared,
     file,
-    landed: { ...landed, ...own },
+    landed: landingOf(landed, own),
     batch: manifest.file,
   }));
   return [...staying, ...leaving];

@@ -10,10 +10,12 @@ import { fileStates } from '../../../engine/repair/file-states';
 import { rejectsOf } from '../../../engine/repair/rejections';
 import { rebuildFiles, removeRows, replayFiles } from '../../../engine/repair/repair-files';
 import { Layout } from '../../../model/core/layout';
+import { markKey } from '../../../model/expiry/mark';
 import { fileSettings } from '../../../model/files/file-settings';
 import { withDuckDb } from '../../../runtime/duckdb';
 import { listAll } from '../../../runtime/object-store';
 import { tempFolder } from '../../support/files';
+import { allows, roleStatements } from '../../support/iam';
 import { runStateMachine } from '../../support/state-machine';
 import { synthesized, testPlatform } from '../../support/synth';
 import { landingTasks, memoryLake, memoryUploads, select } from './world';
@@ -109,6 +111,16 @@ describe('in the local lake', () => {
     expect([await lake.rows(1), await lake.rows()]).toEqual([rows.slice(1), rows.slice(1)]);
   });
 
+  test('rows of an expired partition are left out, and counted once for the file that held them', async () => {
+    const root = tempFolder({ 'a.csv': csv(1, 2, 4), 'b.csv': csv(3), 'c.csv': csv(6) });
+    const lake = lakeOf(root, declare({ expireAfter: '30 days' }));
+    const mark = { version: 1, closedBefore: Date.parse('2024-01-02') };
+    await lake.target.store('lake').put(markKey('state/hits/'), JSON.stringify(mark));
+    const { landed, dropped, notes } = await lake.run();
+    expect([landed, dropped, notes.map((note) => note.slice(0, 8))]).toEqual([2, 3, ['a.csv: 2', 'c.csv: 1']]);
+    expect(await lake.rows()).toEqual(['1 a.csv', '3 b.csv']);
+  });
+
   test('replay lands the uploads of a killed run together, and rebuild lands them alone once batches are off', async () => {
     const root = tempFolder();
     const lake = lakeOf(root);
@@ -127,13 +139,24 @@ describe('in AWS', () => {
     batchEvery: '5 minutes',
   });
   const tables = [keyedTable('latest', { from: keyed, key: ['id'], orderBy: ['n'] })];
-  const { resources } = synthesized({ datasets: [hits, keyed], tables })('lake');
+  const stack = synthesized({ datasets: [hits, keyed], tables })('lake');
+  const { resources } = stack;
 
   test('uploads go to the function and a schedule starts the runs, unless a keyed table needs single files', () => {
     expect(resources['aws_cloudwatch_event_target.files-hits-upload'].arn).toMatch(/:function:.*-hits-converter$/);
     expect(resources['aws_scheduler_schedule.files-hits-batch'].schedule_expression).toBe('rate(5 minutes)');
     expect(resources['aws_cloudwatch_event_target.files-keyed-upload'].arn).toContain(':stateMachine:');
     expect(resources['aws_scheduler_schedule.files-keyed-batch']).toBeUndefined();
+  });
+
+  test("the function may start its own dataset's runs, and no other's", () => {
+    const role = roleStatements(stack, 'files-hits-converter-role');
+    const machineOf = (name) =>
+      resources[`aws_lambda_function.files-${name}-converter`].environment.variables.LAKEWRIGHT_STATE_MACHINE;
+    expect(['hits', 'keyed'].map((name) => allows(role, 'states:StartExecution', machineOf(name)))).toEqual([
+      true,
+      false,
+    ]);
   });
 
   test('the scheduled run lands what was noted, and hands a bad file to a run that fails alone', async () => {
