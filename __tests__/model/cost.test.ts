@@ -52,6 +52,16 @@ test('storage grows by the month, and a rate takes its row size from the samples
   await expect(pricing([events()], { rates: { rowsPerSecond: 1 } })).rejects.toThrow('Give it volume.bytesPerRow');
 });
 
+test('a million small files cost under a tenth in batches, but large ones still take a run each', async () => {
+  const billOf = async (bytesPerFile, batchEvery) => {
+    const datasets = [files('logs', { columns, batchEvery, volume: { filesPerDay: 33_000, bytesPerFile } })];
+    return estimate(resourcesOf({ datasets }), await pricing(datasets));
+  };
+  const [batched, alone] = [await billOf(20_000, '15 minutes'), await billOf(20_000, undefined)];
+  expect(batched.monthlyUsd).toBeLessThan(alone.monthlyUsd / 10);
+  expect(usd(await billOf(5e6, '15 minutes'), /states/)).toBeCloseTo(usd(alone, /states/) + 0.58, 1);
+});
+
 test('a folder pays for crawls on each run, and an export only for each new day', async () => {
   const volume = { filesPerDay: 24, bytesPerFile: 1e6 };
   const datasets = [files('sales', { columns, volume }), folder('drop', { schedule: '1 hour', volume })];
