@@ -18,8 +18,9 @@ import { fakeCrawlers, runStateMachine, taskError } from '../support/state-machi
 import { synthesized } from '../support/synth';
 
 const trips = files('trips', { columns: { id: 'int', day: 'date' }, partition: { by: 'day', since: '2020-01-01' } });
+const logs = files('logs', { columns: { id: 'int' }, batchEvery: '5 minutes' });
 const imports = [{ dataset: trips, from: 's3://partner/out/', matching: '**/*.csv' }];
-const stack = synthesized({ datasets: [trips, folder('drops')] }, { imports })('lake');
+const stack = synthesized({ datasets: [trips, logs, folder('drops')] }, { imports })('lake');
 const assetOf = (address) => readFileSync(join(stack.folder, stack.resources[address].filename));
 const layer = assetOf('aws_lambda_layer_version.lake-duckdb');
 
@@ -86,12 +87,13 @@ describe('the packed functions and the Spark script, on S3', () => {
           env: { ...env, LAKEWRIGHT_SCRATCH: tempFolder() },
         });
         const { reply, name, message } = JSON.parse(stdout.trim().split('\n').at(-1));
-        return reply ?? Promise.reject(taskError(name, message));
+        return name ? Promise.reject(taskError(name, message)) : reply;
       },
       'glue:startJobRun.sync': ({ Arguments }) => runSpark(join(stack.folder, source), Arguments['--job']),
     };
     const definition = JSON.parse(stack.resources[`aws_sfn_state_machine.${address}-workflow`].definition);
-    return (input, changed = {}) => runStateMachine(definition, input, { ...tasks, ...changed });
+    const run = (input, changed = {}) => runStateMachine(definition, input, { ...tasks, ...changed });
+    return Object.assign(run, { invoke: tasks[stack.resources[converter].function_name] });
   }
 
   async function upload(Key, Body) {
@@ -118,6 +120,24 @@ describe('the packed functions and the Spark script, on S3', () => {
     expect((await run(older)).output.status).toBe('superseded');
     expect(await select('trips', 'id, dt, source_file')).toEqual([[2, '2020-02', 'é/a b+c.csv']]);
   }, 300_000);
+
+  test('small files land as one part, also after a repeated event and a new version, and one can be removed', async () => {
+    const run = machine('files-logs');
+    const deliver = async (...events) => {
+      for (const event of events) await run.invoke(event);
+      expect((await run({ action: 'batch' })).cause).toBeUndefined();
+    };
+    const first = await upload('logs/a b+.gz', gzipSync('id\n1\n'));
+    await deliver(first, await upload('logs/b.csv', 'id\n2\n'));
+    await deliver(first, await upload('logs/b.csv', 'id\n3\n'));
+    expect(await select('logs', 'id, source_file')).toEqual([
+      [1, 'a b+.gz'],
+      [3, 'b.csv'],
+    ]);
+    expect([(await listAll(lake, 'tables/logs/')).length, await listAll(lake, 'state/logs/due/')]).toEqual([1, []]);
+    expect((await run({ action: 'remove', file: 'a b+.gz' })).output.status).toBe('removed');
+    expect(await select('logs', 'id')).toEqual([[3]]);
+  }, 120_000);
 
   test('text, gzip and Parquet are converted in pieces', async () => {
     const rows = Array.from({ length: 6000 }, (_, id) => `${id};${id === 5999 ? 25 : '01'}/03/2021;"a\nb"\n`);
