@@ -8,6 +8,8 @@ export const ASSUMED = {
   converter: { calls: 3, secondsPerFile: 3, bytesPerSecond: 30 * 2 ** 20, transitions: 10, writes: 10 },
   /** A file in a batch takes a call that notes it, two writes and two listings. A scheduled run takes two calls. */
   batches: { secondsPerFile: 0.12, writesPerFile: 4, callsPerRun: 2, secondsPerRun: 0.5, transitionsPerRun: 8 },
+  /** A copy takes two writes and a listing. S3 lists a thousand keys in each request. */
+  importer: { secondsPerFile: 0.3, writesPerFile: 3, secondsPerListing: 0.3, transitionsPerRun: 4 },
   pollSeconds: 2,
   /** A crawl bills ten minutes at least. */
   crawlDpuHours: 1 / 6,
@@ -32,6 +34,7 @@ export const NOTES = {
   poller: `A poll takes ${ASSUMED.pollSeconds} seconds.`,
   converter: `A file takes ${ASSUMED.converter.secondsPerFile} seconds to convert, and one more for every 30 MB.`,
   batches: `Files of up to 1 MiB land in batches, where each takes ${ASSUMED.batches.secondsPerFile} seconds.`,
+  imports: 'The bucket of an import keeps every file, and each scheduled listing reads all their names.',
   folder: 'A folder without a schedule is run once a day. A run takes ten minutes for each crawl, and two for its job.',
   exports: 'An export gains one partition a day at most, and each takes a crawl of ten minutes.',
   serverless: 'Serverless works for two minutes on each landed file. Your queries and dashboards add to that.',

@@ -8,6 +8,7 @@ import type { Platform } from '../platform/platform';
 import { isStoredTable } from '../tables/graph';
 import { ASSUMED, NOTES } from './assumptions';
 import { idleUsage } from './idle';
+import { importShare } from './imports';
 import { PRICE_LIST, type PriceName, type Prices } from './prices';
 import { dashboardsShare, refreshShare } from './queries';
 import { NOTHING, type Facts, type Share, type Volumes } from './share';
@@ -84,12 +85,14 @@ function factsOf(resources: readonly PricedResource[], { platform, volumes, mont
     const uploaded = uploads ? uploads.filesPerDay * uploads.bytesPerFile * DAYS_IN_MONTH : 0;
     return (streamed + uploaded) / ASSUMED.compression;
   };
-  const monthsOf = (days: number): number => Math.min(month - 0.5, days / DAYS_IN_MONTH);
+  const monthsInUse = month - 0.5;
+  const monthsOf = (days: number): number => Math.min(monthsInUse, days / DAYS_IN_MONTH);
   return {
     platform,
     volumes,
     all,
     find: (...query) => all(...query)[0],
+    monthsInUse,
     monthsStored: (table) => monthsOf(daysOfRows(table)),
     monthsBilled: (dataset) => ({
       rows: monthsOf(daysOfRows(dataset) + DAYS_TO_UNDO),
@@ -115,6 +118,9 @@ export function estimate(resources: readonly PricedResource[], pricing: Pricing)
   const shares: (readonly [owner: string, Share])[] = [
     ...resources.map((each) => [ownerOf(each, platform), { usage: idleUsage(each) }] as const),
     ...platform.declarations.map((each) => [each.name, shareOf(each, facts)] as const),
+    ...platform.datasets.flatMap((each) =>
+      each.kind === 'stream' ? [] : [[each.name, importShare(each, facts)] as const],
+    ),
     ['(warehouse)', warehouseShare(facts)],
     ['(warehouse)', spectrumViewsShare(facts)],
     ['(dashboards)', dashboardsShare(facts)],

@@ -16,6 +16,8 @@ export interface Facts {
   /** The first resource of a type whose name starts with these parts. */
   find(type: string, ...nameParts: string[]): PricedResource | undefined;
   all(type: string, ...nameParts: string[]): PricedResource[];
+  /** How long the platform has run, on average, during the month that is priced. */
+  readonly monthsInUse: number;
   /** How many months of its rows a table holds, on average, during the month that is priced. */
   monthsStored(table: Declaration): number;
   /** The same for what S3 bills of a dataset's rows and of its sources, which includes what expired lately. */

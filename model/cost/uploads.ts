@@ -61,7 +61,7 @@ export function folderShare(dataset: Folder, facts: Facts): Share {
   const { name } = dataset;
   const files = filesPerMonth(name, facts);
   if (files === 0) return NOTHING;
-  const schedule = facts.find('aws_scheduler_schedule', 'folder', storedName(dataset));
+  const schedule = facts.find('aws_scheduler_schedule', 'folder', storedName(dataset), 'schedule');
   const crawlers = facts.all('aws_glue_crawler', 'folder', storedName(dataset)).length;
   // A run that finds no new file ends at once.
   const running = (runs: number): Usage[] => [
