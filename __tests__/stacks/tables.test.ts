@@ -28,7 +28,12 @@ test('the view waits for the setup, and the writer has a valid machine, a workgr
   expect(dependenciesOf(lake, 'aws_glue_catalog_table.table-ids')).toContain('aws_lambda_invocation.tables-setup');
   expect(definitionFaults(JSON.parse(lake.resources['aws_sfn_state_machine.tables-machine'].definition))).toBe('');
   expect(lake.resources['aws_athena_workgroup.tables'].configuration.bytes_scanned_cutoff_per_query).toBe(7 * 2 ** 30);
-  expect(lake.resources['aws_cloudwatch_metric_alarm.check-ids-check-failed'].metric_name).toBe('FailingRows');
+  expect(lake.resources['aws_cloudwatch_metric_alarm.check-ids-check-failed']).toMatchObject({
+    metric_name: 'FailingRows',
+    treat_missing_data: 'ignore',
+  });
+  const defaultDatabase = 'arn:aws:glue:us-east-1:123456789012:database/default';
+  expect(allows(roleStatements(lake, 'tables-writer-role'), 'glue:GetDatabase', defaultDatabase)).toBe(true);
   expect(lake.ofType('aws_scheduler_schedule').map(({ target }) => JSON.parse(target.input))).toEqual(
     expect.arrayContaining([
       { jobs: ['ids', 'events'], scheduled: true },
