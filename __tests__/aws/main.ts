@@ -66,7 +66,8 @@ async function examine(trial: Trial, outcomes: Outcome[]) {
   else outcomes.push({ question, result: 'not run', detail: 'Set LAKEWRIGHT_TEST_QUICKSIGHT.' });
   await ask("The plan role's second plan is empty", () => trial.planAgain());
 
-  for (const [probe, answer] of Object.entries(probes({ ...subject, write: trial.write, widen: trial.widen }))) {
+  const { write, asReader, widen } = trial;
+  for (const [probe, answer] of Object.entries(probes({ ...subject, write, asReader, widen }))) {
     await ask(probe, answer);
   }
 }

@@ -42,7 +42,7 @@ export function disposablePlatform({ environment, account, region, quicksightOwn
       },
     },
     datasets: [...datasets, ...probed.datasets],
-    tables,
+    tables: [...tables, ...probed.tables],
     checks,
     views,
     queries,

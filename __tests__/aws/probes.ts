@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { files, stream, warehouseExport, warehouseTable } from 'lakewright';
+import { derivedTable, files, spectrumView, sql, stream, warehouseExport, warehouseTable } from 'lakewright';
 import type { Subject } from './checks';
 
 const values = {
@@ -16,10 +16,15 @@ export function probeDeclarations(widened = false) {
   const columns = { ...values, counts: 'map<int,string>', ...(widened && { added: 'int' }) } as const;
   const probeFiles = files('probe_files', { columns: values });
   const table = warehouseTable('probe_rows', { from: probeFiles });
+  const probeStream = stream('probe_stream', { columns });
+  const ids = derivedTable('probe_ids', { columns: { id: 'int' }, sql: sql`SELECT id FROM ${probeStream}` });
   return {
-    datasets: [stream('probe_stream', { columns }), probeFiles],
+    datasets: [probeStream, probeFiles],
+    tables: [ids],
     warehouse: [
       table,
+      spectrumView('probe_stream_deduplicated', { from: probeStream }),
+      spectrumView('probe_ids', { from: ids }),
       warehouseExport('probe_whole', { from: table, columns: values }),
       warehouseExport('probe_by_day', { from: table, columns: values, partitionBy: 'day' }),
     ],
@@ -37,12 +42,14 @@ const ROWS = [
 export interface Probed extends Omit<Subject, 'inputsOf'> {
   /** Writes a file for `send`, and gives its path. */
   write(name: string, content: string): string;
+  /** Queries Redshift as the warehouse's reader. Gives each row's values, joined by commas. */
+  asReader(query: string): Promise<string[]>;
   /** Applies the declarations with `widened`. */
   widen(): Promise<void>;
 }
 
 /** Questions that AWS's documents leave open, in the order to ask them. Each throws, or may say what it found. */
-export function probes({ environment, lakewright, eventually, write, widen }: Probed) {
+export function probes({ environment, lakewright, eventually, write, asReader, widen }: Probed) {
   const deployed = (...args: string[]) => lakewright(...args, '--env', environment);
   const send = (dataset: string, name: string, rows: object[]) =>
     deployed('send', dataset, write(`${name}.jsonl`, rows.map((row) => JSON.stringify(row)).join('\n')));
@@ -64,6 +71,9 @@ export function probes({ environment, lakewright, eventually, write, widen }: Pr
     await gives(sql, ...rows);
   };
 
+  const inRedshift = (query: string, ...rows: string[]) =>
+    eventually(async () => assert.deepEqual(await asReader(query), rows));
+
   return {
     'Firehose lands every row of a packed record': () => inStream('id', 'ORDER BY id', '1', '2', '3'),
     'Firehose keeps every digit of a decimal': () => inStream('small, medium, wide', 'WHERE id = 1', DECIMALS.join()),
@@ -78,6 +88,18 @@ export function probes({ environment, lakewright, eventually, write, widen }: Pr
     'COPY and UNLOAD keep a time past 2262': () => inExport('SELECT year("at") FROM probe_whole WHERE id = 1', '9999'),
     'Athena filters a date partition beside a null one': () =>
       inExport("SELECT id FROM probe_by_day WHERE day > DATE '2024-01-01' OR day IS NULL ORDER BY id", '1', '3'),
+
+    async "Spectrum reads a stream's view"() {
+      await streamed;
+      await inRedshift(
+        'SELECT small, medium, wide FROM warehouse.probe_stream_deduplicated WHERE id = 1',
+        DECIMALS.join(),
+      );
+    },
+    async "Spectrum reads a derived table's view, after a new build"() {
+      await deployed('refresh', 'probe_ids', '--full');
+      await inRedshift('SELECT id FROM warehouse.probe_ids ORDER BY id', '1', '2', '3');
+    },
 
     async 'Firehose writes a column that was added'() {
       await widen();

@@ -5,13 +5,16 @@ import { closeSync, existsSync, mkdirSync, openSync, readFileSync, rmSync, write
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { DataApi } from '../../engine/warehouse/data-api';
 import { LakewrightError, messageOf } from '../../model/core/errors';
 import { deployment } from '../../model/platform/deployment';
+import { warehouseNames } from '../../model/warehouse/names';
 import { disposablePlatform, type Place } from './platform';
 
 const CLI = join(__dirname, '../../dist/cli/main.js');
 const STACKS = ['bootstrap', 'lake', 'warehouse', 'dashboards'];
 const ATTEMPTS_TO_ASSUME = 12;
+const QUERY_MS = 5 * 60_000;
 const LOG_LINES_SHOWN = 30;
 
 function writeConfig(folder: string, place: Place) {
@@ -85,6 +88,18 @@ export class Trial {
   readonly write = (name: string, content: string) => {
     writeFileSync(join(this.folder, name), content);
     return join(this.folder, name);
+  };
+
+  readonly asReader = async (query: string) => {
+    const { names } = deployment(disposablePlatform(this.place), this.place.environment);
+    const { cluster, database: Database, readerSecret: SecretArn } = warehouseNames(names);
+    const host = this.place.serverless ? { WorkgroupName: cluster } : { ClusterIdentifier: cluster };
+    const deadline = Date.now() + QUERY_MS;
+    const api = new DataApi(
+      { ...host, Database, SecretArn },
+      { getRemainingTimeInMillis: () => deadline - Date.now() },
+    );
+    return (await api.query(query)).map((row) => Object.values(row).join());
   };
 
   /** A new role can take a minute to be known. */

@@ -98,6 +98,11 @@ test("each probe passes on the local lake, so a failure on AWS is AWS's answer",
     lakewright: locally,
     eventually: (check) => check(),
     write,
+    asReader: async (query) =>
+      (await locally('query', query.replace('warehouse.', ''), '--format', 'csv', '--env', 'a'))
+        .trim()
+        .split(/\r?\n/)
+        .slice(1),
     widen: () => declare(true),
   };
   const answers = [];
