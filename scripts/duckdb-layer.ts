@@ -15,7 +15,8 @@ import { dirname, join } from 'node:path';
 import { codeHash, deflate, zip } from '../modules/core/zip';
 
 const root = join(__dirname, '..');
-const BINARY_PACKAGE = '@duckdb/node-bindings-linux-arm64';
+const packageFor = (architecture: string): string => `@duckdb/node-bindings-linux-${architecture}`;
+const BINARY_PACKAGE = packageFor('arm64');
 const BINARY_FILES = ['LICENSE', 'duckdb.node', 'libduckdb.so'];
 /** Where Lambda's Node runtime finds the module that the bundles leave out. */
 const IN_LAYER = 'nodejs/node_modules/@duckdb/node-bindings';
@@ -31,17 +32,18 @@ function readJson<T>(path: string): T {
   return JSON.parse(readFileSync(path, 'utf8')) as T;
 }
 
-function pinned(): Pinned {
+function pinned(name = BINARY_PACKAGE): Pinned {
   const lock = readJson<{ packages: Record<string, Pinned> }>(join(root, 'package-lock.json'));
-  return lock.packages[`node_modules/${BINARY_PACKAGE}`] as Pinned;
+  return lock.packages[`node_modules/${name}`] as Pinned;
 }
 
 /** Unpacks the pinned binary package below `scratch`, and returns its folder. */
-export function downloadBinary(scratch: string): string {
-  const { version, integrity } = pinned();
-  const command = `npm pack ${BINARY_PACKAGE}@${version} --json --prefer-offline --pack-destination "${scratch}"`;
+export function downloadBinary(scratch: string, architecture = 'arm64'): string {
+  const name = packageFor(architecture);
+  const { version, integrity } = pinned(name);
+  const command = `npm pack ${name}@${version} --json --prefer-offline --pack-destination "${scratch}"`;
   const [packed] = JSON.parse(execSync(command, { cwd: root, encoding: 'utf8' })) as [Pinned & { filename: string }];
-  if (packed.integrity !== integrity) throw new Error(`${BINARY_PACKAGE} differs from the one in package-lock.json.`);
+  if (packed.integrity !== integrity) throw new Error(`${name} differs from the one in package-lock.json.`);
   execFileSync('tar', ['-xzf', packed.filename], { cwd: scratch });
   return join(scratch, 'package');
 }

@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { execute } from '../support/cli';
 import { tempFolder } from '../support/files';
+import { duckDbForNode24 } from '../support/node24';
 import { shippedStacks } from '../support/shipped';
 
-// The other tests run functions on the Node that runs Jest. This one uses the Node that Lambda has.
+// These use the Node that Lambda has. disposable.test.ts imports and lands a file on it too.
 const { stacks } = shippedStacks();
 const functions = ['lake', 'warehouse', 'dashboards'].flatMap((purpose) => {
   const { folder, ofType } = stacks[`staging-${purpose}`];
@@ -22,13 +23,16 @@ async function onNode24(script: string, args: string[], env = {}) {
   return stdout;
 }
 
-// DuckDB's layer is for Arm, and conda-forge has Node 24 only for x86-64.
-test('each function without a layer starts on its runtime, with no warning', async () => {
-  const plain = functions.filter(({ layers }) => !layers);
+test('each function starts on its runtime, with no warning', async () => {
+  const lake = stacks['staging-lake'];
+  const code = lake.ofType('aws_lambda_layer_version').filter(({ layer_name }) => !layer_name.endsWith('duckdb'));
+  const layers = [duckDbForNode24(), ...code.map((each) => join(unpacked({ ...each, ...lake }), 'nodejs'))];
+  const NODE_PATH = layers.map((layer) => join(layer, 'node_modules')).join(':');
+  const variables = Object.assign({}, ...functions.map(({ environment }) => environment.variables));
   const script = `for (const folder of process.argv.slice(1))
     console.log('nodejs' + parseInt(process.versions.node) + '.x', typeof require(folder + '/index.js').handler)`;
-  const started = await onNode24(script, plain.map(unpacked), { LAKEWRIGHT_LANDING_BUCKET: 'landing' });
-  expect(started.trim().split('\n')).toEqual(plain.map(({ runtime }) => `${runtime} function`));
+  const started = await onNode24(script, functions.map(unpacked), { ...variables, NODE_PATH });
+  expect(started.trim().split('\n')).toEqual(functions.map(({ runtime }) => `${runtime} function`));
 });
 
 test('a validator transforms packed rows there, and keeps their source', async () => {

@@ -24,6 +24,8 @@ export class Cloud {
     private readonly moto,
     private readonly applied,
     private readonly deployment,
+    /** Runs the functions on Lambda's own Node, which is slow where it is emulated. */
+    private readonly options = { onNode24: false },
   ) {}
 
   /**
@@ -50,7 +52,7 @@ export class Cloud {
         this.executions.get(executionArn) ?? Promise.reject(taskError('ExecutionDoesNotExist')),
     };
     this.proxy = await startProxy(this.moto, standIns, (...object) => this.announce(...object));
-    this.functions = new Functions(this.applied, { aws: this.proxy.url, outsideWorld });
+    this.functions = new Functions(this.applied, { aws: this.proxy.url, outsideWorld }, this.options.onNode24);
     const invokers = this.applied
       .all('aws_lambda_function')
       .map(({ arn }) => [arn, (event) => this.functions.invoke(arn, event)]);

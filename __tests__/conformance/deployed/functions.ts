@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { unzipSync } from 'fflate';
 import { projectRoot, tempFolder } from '../../support/files';
+import { duckDbForNode24 } from '../../support/node24';
 import { taskError } from '../../support/state-machine';
 
 const CAN_LOAD_LAYER = process.platform === 'linux' && process.arch === 'arm64';
@@ -33,6 +34,7 @@ export class Functions {
   constructor(
     private readonly applied,
     private readonly urls: { aws: string; outsideWorld: string },
+    private readonly onNode24 = false,
   ) {}
 
   /** A function's one process takes its events in turn. */
@@ -65,6 +67,7 @@ export class Functions {
       ...variables,
       // Only on Lambda is /tmp the function's own.
       ...(variables.LAKEWRIGHT_SCRATCH && { LAKEWRIGHT_SCRATCH: join(tempFolder(), 'scratch') }),
+      PATH: process.env.PATH,
       _HANDLER: deployed.handler,
       NODE_PATH: (deployed.layers ?? []).map((arn) => this.modulesOf(arn)).join(':'),
       AWS_REGION: deployed.region,
@@ -78,6 +81,7 @@ export class Functions {
     const child = fork(join(__dirname, 'runtime.js'), [this.urls.outsideWorld], {
       cwd: unpack(deployed),
       env,
+      execPath: this.onNode24 ? 'node24' : process.execPath,
       execArgv: [],
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
@@ -88,9 +92,13 @@ export class Functions {
   }
 
   private modulesOf(arn: string) {
-    const layer = this.applied.find('aws_lambda_layer_version', { arn });
-    const canLoad = CAN_LOAD_LAYER || !layer.layer_name.endsWith('duckdb');
-    if (!this.layers.has(arn)) this.layers.set(arn, canLoad ? join(unpack(layer), 'nodejs') : projectRoot);
+    if (!this.layers.has(arn)) this.layers.set(arn, this.open(this.applied.find('aws_lambda_layer_version', { arn })));
     return join(this.layers.get(arn), 'node_modules');
+  }
+
+  private open(layer) {
+    const isDuckDb = layer.layer_name.endsWith('duckdb');
+    if (isDuckDb && this.onNode24) return duckDbForNode24();
+    return isDuckDb && !CAN_LOAD_LAYER ? projectRoot : join(unpack(layer), 'nodejs');
   }
 }
