@@ -75,6 +75,19 @@ test('a folder pays for crawls on each run, and an export only for each new day'
   expect([usd(bill, /ra3.large/), usd(bill, /vpc/)]).toEqual([expect.closeTo(792.78), expect.closeTo(14.6)]);
 });
 
+test("an import's listings grow with its bucket, and are not taken for runs of its folder", async () => {
+  const drop = folder('drop', { volume: { filesPerDay: 24_000, bytesPerFile: 1000 } });
+  const plain = resourcesOf({ datasets: [drop] });
+  const imported = resourcesOf({ datasets: [drop] }, { imports: [{ dataset: drop, from: 's3://theirs/' }] });
+  const added = async (month, pattern) => {
+    const priced = await pricing([drop], { month });
+    return usd(estimate(imported, priced), pattern) - usd(estimate(plain, priced), pattern);
+  };
+  // 730 runs list a month's 730,000 more names twice, at half a cent for a million.
+  expect((await added(2, /s3.put/)) - (await added(1, /s3.put/))).toBeCloseTo(5.33);
+  expect(await added(1, /glue/)).toBe(0);
+});
+
 test('an hourly table scans a day of its source if it is incremental, all of it if not, and nothing while that is idle', async () => {
   const source = (volume) => events({ partition: { by: 'day' }, volume });
   const listsOf = (dataset) => {
