@@ -5,6 +5,7 @@ import { dirname, join, relative, resolve, sep } from 'node:path';
 import { lock } from 'proper-lockfile';
 import {
   PreconditionFailed,
+  type FileOptions,
   type ObjectInfo,
   type ObjectStore,
   type ObjectVersion,
@@ -120,7 +121,8 @@ export class FolderStore implements ObjectStore {
     return this.location(key);
   }
 
-  async storeFile(key: string, path: string, { isFinal = false } = {}): Promise<void> {
+  async storeFile(key: string, path: string, { isFinal, etag }: FileOptions = {}): Promise<void> {
+    if (etag && (await this.head(key))?.etag !== etag) throw new PreconditionFailed(this.location(key));
     const copy = (draft: string): Promise<void> => copyFile(path, draft, fs.constants.COPYFILE_FICLONE);
     const link = async (draft: string): Promise<void> => fs.linkSync(path, draft);
     // No link crosses file systems, and some have none.

@@ -26,6 +26,13 @@ export interface StoredObject {
 /** Write only if the key is free, or only if it still has this etag. */
 export type Precondition = { readonly absent: true } | { readonly etag: string };
 
+export interface FileOptions {
+  /** Nothing will write to the file again, so it need not be copied. */
+  readonly isFinal?: boolean;
+  /** Write only if the key still has this etag. */
+  readonly etag?: string;
+}
+
 /** Another writer got there first. Read again and retry. */
 export class PreconditionFailed extends Error {
   override name = 'PreconditionFailed';
@@ -50,8 +57,8 @@ export interface ObjectStore {
   copy(from: string, to: string): Promise<void>;
   /** A local path to read the object from, of any size: `scratchPath` unless it is on disk already. Never change it. */
   fetchFile(key: string, scratchPath: string, version?: string): Promise<string>;
-  /** Stores a local file of any size. With `isFinal`, nothing will write to it again, so it need not be copied. */
-  storeFile(key: string, path: string, options?: { readonly isFinal?: boolean }): Promise<void>;
+  /** Stores a local file of any size. */
+  storeFile(key: string, path: string, options?: FileOptions): Promise<void>;
 }
 
 export async function listAll(store: ObjectStore, prefix: string): Promise<ObjectInfo[]> {

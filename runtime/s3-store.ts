@@ -18,6 +18,7 @@ import { pipeline } from 'node:stream/promises';
 import { chunksOf } from '../model/core/lists';
 import {
   PreconditionFailed,
+  type FileOptions,
   type ObjectInfo,
   type ObjectStore,
   type ObjectVersion,
@@ -32,6 +33,9 @@ function unlessMissing(error: S3ServiceException): undefined {
   if (['NoSuchKey', 'NoSuchVersion', 'NotFound'].includes(error.name)) return undefined;
   throw error;
 }
+
+const isLost = (error: unknown): boolean =>
+  ['PreconditionFailed', 'ConditionalRequestConflict', 'NoSuchKey'].includes((error as Error).name);
 
 export class S3Store implements ObjectStore {
   readonly client: S3Client;
@@ -62,8 +66,7 @@ export class S3Store implements ObjectStore {
     try {
       return (await this.client.send(new PutObjectCommand({ ...this.at(key), Body: body, ...condition }))).ETag!;
     } catch (error) {
-      const lost = ['PreconditionFailed', 'ConditionalRequestConflict', 'NoSuchKey'].includes((error as Error).name);
-      throw precondition && lost ? new PreconditionFailed(this.location(key)) : error;
+      throw precondition && isLost(error) ? new PreconditionFailed(this.location(key)) : error;
     }
   }
 
@@ -120,8 +123,11 @@ export class S3Store implements ObjectStore {
     return scratchPath;
   }
 
-  async storeFile(key: string, path: string): Promise<void> {
-    await new Upload({ client: this.client, params: { ...this.at(key), Body: createReadStream(path) } }).done();
+  async storeFile(key: string, path: string, { etag: IfMatch }: FileOptions = {}): Promise<void> {
+    const params = { ...this.at(key), Body: createReadStream(path), IfMatch };
+    await new Upload({ client: this.client, params }).done().catch((error: unknown) => {
+      throw IfMatch && isLost(error) ? new PreconditionFailed(this.location(key)) : error;
+    });
   }
 
   private at(key: string): { Bucket: string; Key: string } {
