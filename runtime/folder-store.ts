@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
-import { copyFile, stat } from 'node:fs/promises';
+import { copyFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import { lock } from 'proper-lockfile';
 import {
@@ -32,6 +32,7 @@ function ifPresent<T>(look: () => T): T | undefined {
 const etagOf = ({ ino, mtimeNs, size }: fs.BigIntStats): string => `${ino}-${mtimeNs}-${size}`;
 
 const WORK = '.work';
+const BRIEF_COPY_BYTES = 2 ** 20;
 
 const LOCK_RETRIES = {
   retries: 6,
@@ -61,7 +62,8 @@ export class FolderStore implements ObjectStore {
   }
 
   async get(key: string): Promise<StoredObject | undefined> {
-    const file = ifPresent(() => fs.openSync(this.location(key), 'r'));
+    // Looking first is quicker than the error for a missing file.
+    const file = (await this.head(key)) && ifPresent(() => fs.openSync(this.location(key), 'r'));
     if (file === undefined) return undefined;
     try {
       return { etag: etagOf(fs.fstatSync(file, { bigint: true })), body: fs.readFileSync(file) };
@@ -117,13 +119,18 @@ export class FolderStore implements ObjectStore {
   }
 
   async fetchFile(key: string): Promise<string> {
-    await stat(this.location(key));
+    fs.statSync(this.location(key));
     return this.location(key);
   }
 
   async storeFile(key: string, path: string, { isFinal, etag }: FileOptions = {}): Promise<void> {
     if (etag && (await this.head(key))?.etag !== etag) throw new PreconditionFailed(this.location(key));
-    const copy = (draft: string): Promise<void> => copyFile(path, draft, fs.constants.COPYFILE_FICLONE);
+    const copy = async (draft: string): Promise<void> =>
+      (fs.statSync(path).size > BRIEF_COPY_BYTES ? copyFile : fs.copyFileSync)(
+        path,
+        draft,
+        fs.constants.COPYFILE_FICLONE,
+      );
     const link = async (draft: string): Promise<void> => fs.linkSync(path, draft);
     // No link crosses file systems, and some have none.
     await this.publish(key, isFinal ? (draft) => link(draft).catch(() => copy(draft)) : copy);
