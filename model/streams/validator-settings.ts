@@ -1,4 +1,5 @@
 import type { Column } from '../core/columns';
+import type { Expiry } from '../core/expiry';
 import type { Partitioning } from '../core/partitioning';
 import type { ReadOptions } from '../files/read-options';
 import type { Deployment } from '../platform/deployment';
@@ -34,6 +35,7 @@ export interface ValidatorSettings extends StreamRules, KeptPrefixes {
   readonly source: Stream['source'];
   /** The Firehose or Kinesis stream on which producers put records, and the validator puts rows back. */
   readonly entrance: string;
+  readonly expiry?: Expiry;
 }
 
 /** Holds one stream's facts alone, so that no other declaration changes its function. */
@@ -58,5 +60,6 @@ export function validatorSettings({ names, layout }: Deployment, stream: Stream)
     rejected: layout.rejected(stream),
     source: stream.source,
     entrance: names.of(stream),
+    expiry: stream.expiry,
   };
 }

@@ -1,6 +1,8 @@
 import type { Construct } from 'constructs';
 import { assertValid } from '../../model/core/declaration';
 import { storedName } from '../../model/core/renames';
+import { markKey } from '../../model/expiry/mark';
+import { isExpiring } from '../../model/expiry/settings';
 import { deployedDeduplicatedSql } from '../../model/streams/deduplicated';
 import { deduplicatedName, type Stream } from '../../model/streams/stream';
 import { validatorSettings } from '../../model/streams/validator-settings';
@@ -9,6 +11,7 @@ import { Module, type Dependencies } from '../core/module';
 import type { Grantee } from '../core/policy';
 import { ManagedPolicy } from '../core/role';
 import { addFeed } from './feed';
+import { addExpiry } from '../expiry/dataset-expiry';
 import { addGlueTable } from '../lake/glue-table';
 import { addGlueView } from '../lake/glue-view';
 import type { Lake } from '../lake/lake';
@@ -40,6 +43,7 @@ export class StreamPipeline extends Module {
     addFeed(this, { lake, stream, validator, table });
     addStreamAlarms(this, stream);
     StreamRepairs.of(lake).addFunction(this, stream, table);
+    if (isExpiring(stream)) addExpiry(this, lake, stream);
     this.producerPolicyArn = this.addProducerPolicy(stream);
     if (stream.poller)
       new StreamPoller(this, { lake, stream, grantPut: (grantee: Grantee) => this.grantProducer(grantee) });
@@ -80,6 +84,7 @@ export class StreamPipeline extends Module {
     lake.grantObjects(validator.role, ['write'], [layout.sources(stream), layout.rejected(stream)]);
     // The first currency sign that lands in a column is noted there.
     lake.grantObjects(validator.role, ['read', 'write'], [`${layout.state(stream)}currencies/`]);
+    if (stream.expiry?.expireAfter) lake.grantObjects(validator.role, ['read'], [markKey(layout.state(stream))]);
     // For rows that belong in another partition than their record's, or do not fit the reply.
     this.intake.grantPut(validator.role);
     return validator;
