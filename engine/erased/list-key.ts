@@ -1,5 +1,4 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
-import { crc32 } from 'node:zlib';
 import { LakewrightError } from '../../model/core/errors';
 import { LISTS } from '../../model/privacy/names';
 import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
@@ -7,6 +6,7 @@ import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store
 // No subject has a dot in its name.
 const KEY = `${LISTS}secret.key`;
 const FORMAT_VERSION = 1;
+const FNV_PRIME = 0x01000193;
 const CIPHER = 'aes-256-gcm';
 const [NONCE_BYTES, PROOF_BYTES, HASH_BYTES, HINT_BYTES] = [12, 16, 16, 4];
 
@@ -41,9 +41,11 @@ export class ListKey {
     return this.read(store);
   }
 
-  /** A checksum that rules out nearly every other id at a tenth of a hash's cost. It fits a small integer. */
+  /** FNV-1a, which rules out nearly every other id. For each row, any call into Node's own checksums costs too much. */
   hintOf(id: string): number {
-    return crc32(id, this.seed) >>> 2;
+    let hint = this.seed | 0;
+    for (let at = 0; at < id.length; at++) hint = Math.imul(hint ^ id.charCodeAt(at), FNV_PRIME);
+    return hint >>> 2;
   }
 
   entryOf(subject: string, id: string): Buffer {

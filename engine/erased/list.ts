@@ -8,6 +8,7 @@ import { ENTRY_BYTES, ListKey } from './list-key';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
+const MARK_BYTES_PER_ENTRY = 2;
 
 /** Gives the people who have been erased, or nothing where there are none. */
 export type ErasedPeople = () => Promise<People | undefined>;
@@ -16,8 +17,8 @@ const listKey = (subject: string): string => `${LISTS}${subject}`;
 
 /** The erased people of one subject. Its entries are sorted. */
 class List {
-  /** Where the first entry with each hint starts. */
-  private readonly starts = new Map<number, number>();
+  /** A bit for each remainder of the entries' hints. Few are set, so most other ids need no search. */
+  private readonly marks: Uint8Array;
 
   constructor(
     private readonly key: ListKey,
@@ -25,8 +26,11 @@ class List {
     readonly entries: Buffer,
     readonly etag?: string,
   ) {
-    for (let at = entries.length - ENTRY_BYTES; at >= 0; at -= ENTRY_BYTES)
-      this.starts.set(entries.readUInt32BE(at), at);
+    this.marks = new Uint8Array((entries.length / ENTRY_BYTES) * MARK_BYTES_PER_ENTRY + 1);
+    for (let at = 0; at < entries.length; at += ENTRY_BYTES) {
+      const hint = entries.readUInt32BE(at);
+      this.marks[(hint >>> 3) % this.marks.length]! |= 1 << (hint & 7);
+    }
   }
 
   static async read(store: ObjectStore, subject: string): Promise<List | undefined> {
@@ -37,14 +41,27 @@ class List {
   }
 
   has(id: string): boolean {
-    const start = this.starts.get(this.key.hintOf(id));
-    if (start === undefined) return false;
+    const hint = this.key.hintOf(id);
+    if ((this.marks[(hint >>> 3) % this.marks.length]! & (1 << (hint & 7))) === 0) return false;
+    const start = this.firstFrom(hint);
+    if (start === this.entries.length || this.entries.readUInt32BE(start) !== hint) return false;
     const entry = this.key.entryOf(this.subject, id);
     for (let at = start; at < this.entries.length; at += ENTRY_BYTES) {
       const order = entry.compare(this.entries, at, at + ENTRY_BYTES);
       if (order <= 0) return order === 0;
     }
     return false;
+  }
+
+  /** Where the first entry starts whose hint is not less than this one. */
+  private firstFrom(hint: number): number {
+    let [low, high] = [0, this.entries.length / ENTRY_BYTES];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.entries.readUInt32BE(middle * ENTRY_BYTES) < hint) low = middle + 1;
+      else high = middle;
+    }
+    return low * ENTRY_BYTES;
   }
 }
 
