@@ -15,7 +15,7 @@ import { roleStatements } from '../support/iam';
 import { startMoto } from '../support/servers';
 import { definitionFaults, runStateMachine, taskError } from '../support/state-machine';
 import { synthesized, testEnvironment } from '../support/synth';
-import { Functions } from './deployed/functions';
+import { Functions, functionsOf } from './deployed/functions';
 import { isGranted, needsOf } from './deployed/grants';
 import { startProxy } from './deployed/proxy';
 
@@ -41,17 +41,7 @@ const shipped = lakeOf(wrong);
 const { names } = shipped.target.deployment;
 const functionArn = names.arn('lambda', 'function:acme-test-events-repair');
 
-/** The stack's resources in the shape of Terraform's state, as far as the functions and their grants need them. */
-const applied = {
-  all: () => [],
-  find(type, { arn }) {
-    if (type === 'aws_kms_key') return {};
-    if (type.startsWith('aws_s3')) return { rule: [{ apply_server_side_encryption_by_default: [{}] }] };
-    const { environment, ...values } =
-      stack.resources[/\$\{(.*)\.arn\}/.exec(arn)?.[1] ?? `${type}.stream-events-repair`];
-    return { ...values, arn, environment: [environment], folder: stack.folder, region: 'us-east-1' };
-  },
-};
+const applied = functionsOf(stack);
 
 let moto, proxy, functions, bucket;
 const executions = new Map();

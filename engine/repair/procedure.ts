@@ -1,6 +1,8 @@
 import { LakewrightError } from '../../model/core/errors';
 import type { RepairSettings } from '../../model/repair/settings';
 import { storedCurrencies, type ClaimCurrencies } from '../core/currencies';
+import { erasedPeople } from '../erased/list';
+import { droppingExpired } from '../streams/expired-rows';
 import type { ValidRow } from '../streams/records';
 import type { Validator } from '../streams/validator';
 import { deferring, type Change, type Result, type WorkArea } from './work-area';
@@ -69,13 +71,19 @@ export interface Job<Request> extends Site, AnyJob<Request> {
   readonly validator: Validator;
 }
 
+/** Where a validator notes the currency of a column. A dry run notes none. */
+export function claimsOf({ dryRun }: AnyJob['request'], { store, state }: WorkArea): ClaimCurrencies {
+  return storedCurrencies(dryRun ? deferring(store, { put: () => Promise.resolve() }) : store, state);
+}
+
 export function jobOf<Request extends { readonly dryRun?: boolean }>(
   site: Site,
   request: Request,
   work: WorkArea,
 ): Job<Request> {
-  const store = request.dryRun ? deferring(work.store, { put: () => Promise.resolve() }) : work.store;
-  return { ...site, request, work, validator: site.validatorWith(storedCurrencies(store, site.stream.state)) };
+  const validator = site.validatorWith(claimsOf(request, work));
+  validator.erasedPeople = erasedPeople(work.store, site.stream);
+  return { ...site, request, work, validator: droppingExpired(validator, work.store, site.stream) };
 }
 
 /** A plan can stop after any of these, and go on from `after` in another function call. */

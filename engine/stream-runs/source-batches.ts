@@ -2,7 +2,7 @@ import { groupBy, sumOf } from '../../model/core/lists';
 import { concurrently } from '../../runtime/concurrently';
 import { ROWLESS } from '../core/feeds';
 import { batchName, listedOf, NEWLINE, type KeptRecords, type Listed } from '../streams/kept';
-import type { SourceRecord, Verdict } from '../streams/records';
+import { lineageOf, type SourceRecord, type Verdict } from '../streams/records';
 
 /** How much of a file is sorted into batches at a time. */
 const WINDOW_BYTES = 2 ** 23;
@@ -62,6 +62,7 @@ export class SourceBatches {
   async add(records: readonly SourceRecord[], verdict: Verdict): Promise<void> {
     const { rows, firstRows } = verdict;
     const listed = groupBy(listedOf(verdict), ({ source }) => source);
+    const expired = groupBy(verdict.expired ?? [], ({ id }) => lineageOf(id)[0]);
     const full = new Set<string>();
     for (let index = 0; index < records.length; index++) {
       const record = records[index]!;
@@ -72,6 +73,8 @@ export class SourceBatches {
       const group = this.groups.get(dt) ?? this.open(dt);
       this.size += group.add(++this.position, record.json ?? record.data);
       for (let row = first + 1; row < end; row++) group.partitions.add(rows[row]!.dt);
+      // The index is how the next expiry finds the record.
+      if (expired.size > 0) for (const row of expired.get(record.id) ?? []) group.partitions.add(row.dt);
       // A record with rows can have lost others, and the verdict does not say which records its drops came from.
       if (verdict.dropped > 0 || lines) group.partitions.add(ROWLESS);
       if (lines) for (const line of lines) group.listed.push(line);

@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import type { Verdict } from '../streams/records';
 import { countUndeclared } from '../streams/validator';
 import { count, show } from '../../model/core/text';
+import { describeExpiredRows } from '../../model/expiry/mark';
 import { describeErased, describeNullWords } from '../../model/files/read-results';
 import { visible } from '../../runtime/terminal-text';
 import { kindOf } from '../repair/rejections';
@@ -17,16 +18,18 @@ export class Tally {
   readonly remarks: string[] = [];
   private dropped = 0;
   private erased = 0;
+  private expired = 0;
   private skipped = 0;
   private nullWords = 0;
   private readonly kinds = new Map<string, { times: number; reason: string; place: string }>();
   private readonly undeclared = new Map<string, number>();
 
-  add(path: string, { rows, rejections, dropped, erased, skipped, nullWords, undeclared }: Verdict): void {
+  add(path: string, { rows, rejections, dropped, erased, expired, skipped, nullWords, undeclared }: Verdict): void {
     this.landed += rows.length;
     this.rejected += rejections.length;
     this.dropped += dropped;
     this.erased += erased.length;
+    this.expired += expired?.length ?? 0;
     this.skipped += skipped.length;
     this.nullWords += nullWords;
     undeclared.forEach((times, key) => countUndeclared(this.undeclared, key, times));
@@ -40,6 +43,7 @@ export class Tally {
     this.rejected += other.rejected;
     this.dropped += other.dropped;
     this.erased += other.erased;
+    this.expired += other.expired;
     this.skipped += other.skipped;
     this.nullWords += other.nullWords;
     this.remarks.push(...other.remarks);
@@ -63,6 +67,7 @@ export class Tally {
     const { landed, rejected, dropped, skipped, nullWords } = this;
     if (skipped > 0) notes.push(`${count(skipped, 'line')} skipped as titles, notes or totals`);
     if (this.erased > 0) notes.push(describeErased(this.erased));
+    if (this.expired > 0) notes.push(describeExpiredRows(this.expired));
     if (nullWords > 0) notes.push(describeNullWords(nullWords));
     notes.push(...this.remarks);
     return { dataset, landed, rejected, dropped, skipped, notes: notes.map(visible) };

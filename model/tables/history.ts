@@ -60,7 +60,7 @@ function routesInto({ uses, incremental }: Reader): Route[] {
   const routes = storedSources(uses).flatMap((source) =>
     routesOutOf(source).map((route): Route => {
       if (!incremental || incremental.whole.includes(source.name) || !timePartitionOf(source))
-        return { dataset: route.dataset, steps: [], whole: route.whole ?? source.name };
+        return { dataset: route.dataset, steps: [], whole: source.name };
       const { every, beforeSeconds, afterSeconds } = incremental;
       return { ...route, steps: [...route.steps, { every, beforeSeconds, afterSeconds }] };
     }),

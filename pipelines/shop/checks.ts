@@ -10,7 +10,9 @@ export const noNegativeTotals = check('no_negative_totals', {
 export const uniqueSessions = check('unique_sessions', { table: sessions, unique: ['user_id', 'started_at'] });
 
 export const buyersHaveVisited = check('buyers_have_visited', {
-  table: orders,
-  columns: ['user_id'],
-  references: { table: sessions, columns: ['user_id'] },
+  // Orders outlive the sessions in which they were placed.
+  sql: sql`
+    SELECT id, user_id FROM ${orders}
+    WHERE placed_at >= (SELECT min(started_at) + INTERVAL '1' DAY FROM ${sessions})
+      AND user_id NOT IN (SELECT user_id FROM ${sessions})`,
 });

@@ -14,6 +14,7 @@ export const events = stream('events', {
   partition: { by: 'sent_at', every: 'day', since: '2026-01-01' },
   uniqueBy: ['message_id'],
   compact: true,
+  expireAfter: '13 months',
   // Synthetic.
   samples: ['./samples/events.jsonl'],
 });

@@ -25,6 +25,8 @@ export const sessions = derivedTable('sessions', {
     GROUP BY user_id, started_at`,
   // An event just before midnight can keep a session from starting, and the next day's events can continue one.
   incremental: { by: 'started_at', before: '30 minutes', after: '24 hours' },
+  // It names people, so a session goes when its events do.
+  onExpiry: 'follow',
 });
 
 export const dailyUsers = derivedTable('daily_users', {
@@ -36,6 +38,7 @@ export const dailyUsers = derivedTable('daily_users', {
     FROM ${events}
     GROUP BY 1`,
   incremental: { by: 'day' },
+  onExpiry: 'keep',
 });
 
 // A change can reach an order of any day, so this one is computed whole.
