@@ -4,6 +4,7 @@ import { count } from '../model/core/text';
 export interface RecordFault {
   /** The record's position in the call. */
   readonly index: number;
+  /** Why it was not sent, as a sentence. */
   readonly reason: string;
 }
 

@@ -14,9 +14,9 @@ export interface SendOptions {
   readonly concurrency?: number;
   /** How long to keep resending a batch of which nothing is accepted. @default 60 */
   readonly patienceSeconds?: number;
-  /** Told the positions in the input of records that AWS has just confirmed. */
+  /** Told the positions in the input of records that AWS has just confirmed. @default nobody is told */
   readonly onStored?: (positions: readonly number[]) => void;
-  /** Waits between attempts. */
+  /** Waits between attempts. @default a timer */
   readonly wait?: (milliseconds: number) => Promise<unknown>;
 }
 

@@ -6,11 +6,11 @@ import { DAY_MS } from './time';
 export type Period = 'hour' | 'day' | 'month';
 
 export interface PartitionOptions<TimeColumn extends string = string> {
-  /** The date or timestamp column that holds the event's time, in UTC. A stream defaults to the time of arrival. */
+  /** The date or timestamp column that holds the event's time, in UTC. A file set needs one. @default a stream's time of arrival */
   readonly by?: TimeColumn;
   /** @default 'day' for streams, 'month' for files */
   readonly every?: Period;
-  /** The first date that the table projects. Each period since then costs an unfiltered query one S3 listing. */
+  /** The first date that the table projects. Each period since then costs an unfiltered query one S3 listing. @default '2000-01-01' for files. For streams '2020-01-01', or '2025-01-01' by arrival */
   readonly since?: string;
 }
 

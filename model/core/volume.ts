@@ -9,6 +9,7 @@ export const PACK_BYTES = 5 * BILLED_STEP_BYTES;
 
 /** How much a stream receives, on average. Only `lakewright cost` reads it. */
 export interface StreamVolume {
+  /** Over the whole day. */
   readonly rowsPerSecond: number;
   /** As it is sent. @default the mean of the stream's samples */
   readonly bytesPerRow?: number;
@@ -18,6 +19,7 @@ export interface StreamVolume {
 
 /** How much is uploaded, on average. Only `lakewright cost` reads it. */
 export interface UploadVolume {
+  /** Over the whole week. */
   readonly filesPerDay: number;
   /** @default the mean of the dataset's samples */
   readonly bytesPerFile?: number;

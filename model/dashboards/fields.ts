@@ -16,11 +16,16 @@ import { readNumberFormat, type NumberFormat, type NumberFormatOptions } from '.
 const GRAINS = ['year', 'quarter', 'month', 'week', 'day', 'hour', 'minute'] as const;
 export type Grain = (typeof GRAINS)[number];
 
+interface Labelled {
+  /** What a visual calls it. @default made from the column's name */
+  readonly label?: string;
+}
+
 /** What to group by. Dates and timestamps are grouped by day unless `every` says otherwise. Weeks start on Sunday. */
 export type DimensionOptions<R> =
   | AnyColumn<R>
-  | { readonly column: AnyColumn<R>; readonly label?: string; readonly every?: undefined }
-  | { readonly column: TimeColumn<R>; readonly label?: string; readonly every: Grain };
+  | (Labelled & { readonly column: AnyColumn<R>; readonly every?: undefined })
+  | (Labelled & { readonly column: TimeColumn<R>; readonly every: Grain });
 
 export interface Dimension {
   readonly column: SourceColumn;
@@ -40,7 +45,11 @@ export type MeasureOptions<R> = (
   | { readonly max: NumberColumn<R> }
   | { readonly count: AnyColumn<R> | '*' }
   | { readonly distinct: AnyColumn<R> }
-) & { readonly label?: string; readonly format?: NumberFormatOptions };
+) &
+  Labelled & {
+    /** How its figures are shown. @default with commas between thousands, and decimals that suit the column */
+    readonly format?: NumberFormatOptions;
+  };
 
 export interface Measure {
   readonly aggregation: Aggregation;

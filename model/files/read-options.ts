@@ -24,7 +24,7 @@ export interface ReadOptions {
   readonly comment?: '#';
   /** A backslash makes the next character text, as in MySQL's and Redshift's exports. @default quotes are doubled */
   readonly escape?: '\\';
-  /** The path to the rows in JSON that wraps them, as in 'Records' or 'data.items'. '$' is the document itself. */
+  /** The path to the rows in JSON that wraps them, as in 'Records' or 'data.items'. '$' is the document itself. @default the top level holds the rows */
   readonly rowsAt?: string;
   /** The sheet of a workbook to read, by its name. Other files ignore it. @default the only one */
   readonly sheet?: string;
@@ -55,7 +55,7 @@ export interface ReadOptions {
   readonly noteRows?: (typeof SKIP_OR_KEEP)[number];
   /** The currency sign that a column's amounts may have, as in { price: '€' }. @default the first that lands */
   readonly currencies?: Readonly<Record<string, string>>;
-  /** Columns of the file that are left out on purpose, so that they never look like a rename. */
+  /** Columns of the file that are left out on purpose, so that they never look like a rename. @default none */
   readonly ignoreColumns?: readonly string[];
 }
 

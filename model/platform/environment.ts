@@ -13,6 +13,7 @@ import { isLeftOut } from './left-out';
 import { QUOTA_RULES, type Quotas } from './quotas';
 
 export interface TerraformCloud {
+  /** The organization that holds the workspaces. */
   readonly organization: string;
   /** @default 'Default Project' */
   readonly project: string;

@@ -1,10 +1,15 @@
 import { wholeNumber } from '../core/rules';
 
 export interface Quotas {
+  /** @default 50 */
   readonly firehoseStreams: number;
+  /** Kinesis streams on demand. @default 50 */
   readonly onDemandStreams: number;
+  /** Provisioned Kinesis shards. @default 200 */
   readonly shards: number;
+  /** @default 1000 */
   readonly iamRoles: number;
+  /** @default 1500 */
   readonly iamPolicies: number;
 }
 

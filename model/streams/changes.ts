@@ -11,6 +11,7 @@ export type ChangeOp = (typeof CHANGE_OPS)[number];
 
 /** `decimals` and `times` decide what a Debezium record without its schema does not show. */
 export interface ChangesOptions {
+  /** The tool that writes the changes. */
   readonly format: ChangeFormat;
   /** `'binary'` for the connector's default, or `'text'` for `decimal.handling.mode=string`. @default a value that could be both is rejected */
   readonly decimals?: 'binary' | 'text';

@@ -8,7 +8,7 @@ export interface CsvOptions {
    * @default a record of CSV without a header is rejected
    */
   readonly header?: readonly string[];
-  /** Fields that a transform gets as they were typed, though they look like numbers or dates. */
+  /** Fields that a transform gets as they were typed, though they look like numbers or dates. @default none */
   readonly asTyped?: readonly string[];
 }
 

@@ -20,6 +20,7 @@ import { AthenaSource, RedshiftSource, type DataSource } from './sources';
 export interface DashboardsProps {
   /** Its environment must name QuickSight principals. */
   readonly lake: LakeAccess;
+  /** Those to create. */
   readonly dashboards: readonly Dashboard[];
 }
 
