@@ -23,8 +23,12 @@ export const ASSUMED = {
   serverlessMinutesPerLoad: 2,
   /** Of a warehouse run that finds nothing to do, and of one that loads a file and exports it. */
   warehouseTransitions: { idle: { cluster: 15, serverless: 4 }, loading: 80 },
-  /** Of a run that finds the Spectrum views up to date. */
-  viewsRun: { transitions: 3, seconds: 2 },
+  /** Of each scheduled run that looks for work, whether or not it finds any. */
+  upkeep: {
+    views: { transitions: 3, seconds: 2 },
+    tables: { transitions: 6, seconds: 2 },
+    expiry: { transitions: 20, seconds: 20 },
+  },
 } as const;
 
 export const NOTES = {

@@ -13,9 +13,10 @@ import { PRICE_LIST, type PriceName, type Prices } from './prices';
 import { dashboardsShare, refreshShare } from './queries';
 import { NOTHING, type Facts, type Share, type Volumes } from './share';
 import { streamShare } from './streams';
+import { upkeepShares } from './upkeep';
 import { filesShare, folderShare } from './uploads';
 import { DAYS_IN_MONTH, SECONDS_IN_MONTH, type PricedResource, type Usage } from './usage';
-import { exportShare, spectrumViewsShare, warehouseShare, warehouseTableShare } from './warehouse';
+import { exportShare, warehouseShare, warehouseTableShare } from './warehouse';
 
 export interface CostLine {
   /** A declaration's name, or a shared part in parentheses, such as `(lake)`. */
@@ -122,7 +123,7 @@ export function estimate(resources: readonly PricedResource[], pricing: Pricing)
       each.kind === 'stream' ? [] : [[each.name, importShare(each, facts)] as const],
     ),
     ['(warehouse)', warehouseShare(facts)],
-    ['(warehouse)', spectrumViewsShare(facts)],
+    ...upkeepShares(facts),
     ['(dashboards)', dashboardsShare(facts)],
   ];
 

@@ -6,7 +6,7 @@ import { ASSUMED, NOTES } from './assumptions';
 import { idleUsage } from './idle';
 import { NOTHING, type Facts, type Share } from './share';
 import { filesPerMonth } from './uploads';
-import { DAYS_IN_MONTH, GB, HOURS_IN_MONTH, lambdaUsage, runsOf, type Usage } from './usage';
+import { DAYS_IN_MONTH, GB, HOURS_IN_MONTH, runsOf, type Usage } from './usage';
 
 /** The workflow's runs, which all tables share. */
 export function warehouseShare(facts: Facts): Share {
@@ -32,17 +32,6 @@ export function warehouseShare(facts: Facts): Share {
     usage: [running],
     alternatives: [{ advice, removes, adds: [['redshift.serverless', hours * DEFAULT_BASE_CAPACITY]] }],
   };
-}
-
-/** The runs that keep the views up to date: one on the schedule, and about one for each refresh of their tables. */
-export function spectrumViewsShare(facts: Facts): Share {
-  const schedule = facts.find('aws_scheduler_schedule', 'warehouse', 'views');
-  if (!schedule) return NOTHING;
-  const triggers = facts.find('aws_cloudwatch_event_rule', 'warehouse', 'views') ? 2 : 1;
-  const runs = runsOf(String(schedule.values.schedule_expression)) * triggers;
-  const { transitions, seconds } = ASSUMED.viewsRun;
-  const setup = facts.find('aws_lambda_function', 'warehouse', 'setup');
-  return { usage: [['states.transition', (runs * transitions) / 1000], ...lambdaUsage(setup, runs, runs * seconds)] };
 }
 
 export function warehouseTableShare({ from, merge }: WarehouseTable, facts: Facts): Share {
