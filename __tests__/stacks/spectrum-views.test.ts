@@ -1,4 +1,6 @@
 import { derivedTable, files, spectrumView, sql, stream, warehouseTable } from 'lakewright';
+import { findingsOf } from '../../review/review';
+import { change, plan, reviewOf } from '../review/plans';
 import { allows, dependenciesOf, roleStatements } from '../support/iam';
 import { misfits } from '../support/iam-catalog';
 import { definitionFaults } from '../support/state-machine';
@@ -23,6 +25,15 @@ test('a stream gets a table without projection or nested columns, whose text is 
   const columns = table.storage_descriptor.columns.map(({ name, type }) => `${name} ${type}`);
   expect(columns).toEqual(expect.arrayContaining(['page varchar(65535)', 'n int', 'record_id varchar(65535)']));
   expect(columns.join()).not.toMatch(/tags|\bdt\b/);
+});
+
+test("review lets that table go, and not the stream's own", () => {
+  const [table] = stack.ofType('aws_glue_catalog_table');
+  const removals = ['clicks__spectrum', 'clicks'].map((name) =>
+    change(`aws_glue_catalog_table.${name}`, { ...table, name }, null),
+  );
+  const blocked = findingsOf(reviewOf(plan(removals)), 'blocked');
+  expect(blocked.map(({ address }) => address)).toEqual(['aws_glue_catalog_table.clicks']);
 });
 
 test("Spectrum's role reaches what the views read, and neither a derived table's sources nor a projected table", () => {

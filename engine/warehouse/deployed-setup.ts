@@ -1,6 +1,5 @@
 import { GlueClient } from '@aws-sdk/client-glue';
 import { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
-import { viewsNoteKey } from '../../model/warehouse/names';
 import type { SetupEvent, SetupSettings } from '../../model/warehouse/protocol';
 import { S3Store } from '../../runtime/s3-store';
 import { redshiftDialect } from '../../sql/redshift/dialect';
@@ -19,8 +18,7 @@ export async function runSetup(settings: SetupSettings, event: SetupEvent, datab
 
   const dialect = redshiftDialect(settings);
   const store = new S3Store(settings.bucket);
-  const noteKey = viewsNoteKey(spec.paths);
-  const views = new SpectrumViews({ views: settings.views, database, dialect, store, noteKey });
+  const views = new SpectrumViews({ views: settings.views, database, dialect, store });
   if (event.viewsOnly) return views.follow();
 
   const secrets = new SecretsManagerClient({});

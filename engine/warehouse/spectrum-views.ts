@@ -1,4 +1,5 @@
 import { stateKey, type JobState } from '../../model/tables/state';
+import { VIEWS_NOTE } from '../../model/warehouse/names';
 import { digest } from '../../model/warehouse/spec';
 import type { ViewSpec } from '../../model/warehouse/view-spec';
 import { readJson, type ObjectStore } from '../../runtime/object-store';
@@ -13,8 +14,6 @@ export interface ViewsPlace {
   readonly database: Database;
   readonly dialect: Dialect;
   readonly store: ObjectStore;
-  /** Where the lake notes what the views were last brought to. */
-  readonly noteKey: string;
 }
 
 /** What the database records of a view: digests of its columns and of its SELECT. */
@@ -31,19 +30,19 @@ export class SpectrumViews {
 
   /** Updates the views if a table has a new build. Otherwise it sends no statement, which Serverless would bill. */
   async follow(): Promise<string[]> {
-    const noted = await readJson<{ state: string }>(this.place.store, this.place.noteKey);
+    const noted = await readJson<{ state: string }>(this.place.store, VIEWS_NOTE);
     return noted?.value.state === digest(await this.selects()) ? [] : this.update();
   }
 
   /** Returns what it changed. */
   async update(): Promise<string[]> {
-    const { store, noteKey, views } = this.place;
+    const { store, views } = this.place;
     const selects = await this.selects();
     const changes = await this.write(selects);
     const state = digest(selects);
     // A call that saw a newer build may have written its view first, and this one has then undone that.
     if (digest(await this.selects()) !== state) return [...changes, ...(await this.update())];
-    if (views.length > 0) await store.put(noteKey, JSON.stringify({ state }));
+    if (views.length > 0) await store.put(VIEWS_NOTE, JSON.stringify({ state }));
     return changes;
   }
 

@@ -59,7 +59,8 @@ export function warehousePaths(layout: Layout): WarehousePaths {
   return { state: layout.state(owner), staging: layout.staging(owner) };
 }
 
-export const viewsNoteKey = ({ state }: WarehousePaths): string => `${state}views.json`;
+/** Notes what the Spectrum views were last brought to. It lies apart from the state that the loader may change. */
+export const VIEWS_NOTE = 'state/lakewright-spectrum/views.json';
 
 /** Sent to the default bus once changes can be queried. Its detail is `{ deployment, tables, exports }`, with names. */
 export const WAREHOUSE_UPDATED = { source: EVENT_SOURCE, detailType: 'Warehouse Updated' } as const;

@@ -5,7 +5,7 @@ import type { Stream } from '../../model/streams/stream';
 import { isStoredTable, type StoredTable } from '../../model/tables/graph';
 import { tablesRefreshedPattern } from '../../model/tables/names';
 import { stateKey } from '../../model/tables/state';
-import { viewsNoteKey, warehousePaths } from '../../model/warehouse/names';
+import { VIEWS_NOTE } from '../../model/warehouse/names';
 import type { SetupEvent } from '../../model/warehouse/protocol';
 import type { SpectrumView } from '../../model/warehouse/spectrum-view';
 import { WIDEST_TEXT } from '../../model/warehouse/table';
@@ -86,8 +86,8 @@ export class SpectrumViews extends Module {
   }
 
   private grantUpkeep(grantee: Grantee): void {
-    const { names, layout } = this.deployment;
-    this.lake.grantObjects(grantee, ['read', 'write'], [viewsNoteKey(warehousePaths(layout))]);
+    const { names } = this.deployment;
+    this.lake.grantObjects(grantee, ['read', 'write'], [VIEWS_NOTE]);
     for (const { name } of this.tables) this.lake.grantObjects(grantee, ['read'], [stateKey(name)]);
     // Glue checks the batch calls against the names of the single calls too.
     const changes = ['Create', 'Update', 'Delete'].flatMap((verb) => [`${verb}Partition`, `Batch${verb}Partition`]);

@@ -1,4 +1,5 @@
 import { RENAMED_FROM } from '../../model/core/renames';
+import { spectrumName } from '../../model/warehouse/view-spec';
 import { ALTERED, type Change, type Check } from '../change';
 import { code, codeList } from '../notes';
 import type { Value } from '../value';
@@ -44,6 +45,11 @@ function isSecondTable({ type, before }: Change): boolean {
   return type === 'aws_glue_catalog_table' && before.at('parameters').key(RENAMED_FROM).text() !== undefined;
 }
 
+/** The table through which Redshift reads a stream. The stream's own table reads the same files. */
+function isSpectrumTable({ type, before }: Change): boolean {
+  return type === 'aws_glue_catalog_table' && before.text('name')?.endsWith(spectrumName({ name: '' })) === true;
+}
+
 export function holdsData(type: string): boolean {
   return HOLDERS.has(type);
 }
@@ -53,7 +59,7 @@ const destroyed: Check = {
   types: [...HOLDERS.keys()],
   actions: ['delete', 'replace'],
   run(change) {
-    if (isView(change)) return;
+    if (isView(change) || isSpectrumTable(change)) return;
     if (isSecondTable(change))
       return change.show(`queries can no longer use the name ${code(change.before.text('name'))}`, 'rename');
     const { actions, replace_paths: paths = [] } = change.resource.change;
