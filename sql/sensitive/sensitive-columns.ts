@@ -3,6 +3,7 @@ import type { Declaration } from '../../model/core/declaration';
 import { hidesValues } from '../../model/core/sensitive';
 import { narrowed } from '../../model/platform/kinds';
 import type { Platform } from '../../model/platform/platform';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import { renderSql, type Sql } from '../../model/views/sql';
 import type { WarehouseExport } from '../../model/warehouse/export';
 import { relationsOf, type Relation } from '../athena/declared-relations';
@@ -29,7 +30,15 @@ export class Sensitivity {
     return found;
   }
 
-  private constructor(private readonly platform: Platform) {
+  /** Follows instead the columns that name a person who can be erased: a dataset's ids, and its sensitive columns. */
+  static personal(platform: Platform): Sensitivity {
+    return new Sensitivity(platform, true);
+  }
+
+  private constructor(
+    private readonly platform: Platform,
+    private readonly isPersonal = false,
+  ) {
     this.relations = relationsOf(platform.declarations, platform);
     this.marksAny = [...this.relations.values()].some(hidesValues);
   }
@@ -56,7 +65,7 @@ export class Sensitivity {
     switch (table.kind) {
       case 'stream':
       case 'files':
-        return resolved(table.name, table.columns, NONE);
+        return resolved(table.name, this.isPersonal ? personalColumns(table) : table.columns, NONE);
       case 'keyed-table':
       case 'warehouse-table':
       case 'spectrum-view':
@@ -108,6 +117,11 @@ export class Sensitivity {
     );
   }
 }
+
+const personalColumns = (dataset: { readonly columns: readonly Column[] }): Column[] =>
+  identifiesPeople(dataset)
+    ? dataset.columns.map((each) => (each.identifies ? { ...each, sensitive: true } : each))
+    : [];
 
 /** A column's own `sensitive` decides, and without one its lineage. */
 function resolved(table: string, columns: readonly Column[], traced: Origins): Origins {
