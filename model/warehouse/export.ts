@@ -11,10 +11,11 @@ import { expressionFault } from './redshift-text';
 import type { WarehouseTable } from './table';
 
 export interface ExportColumnOptions {
+  /** The column's type in the lake. */
   readonly type: TypeName;
   /** A Redshift expression, which is cast to `type`. @default the table's column of the same name */
   readonly sql?: string;
-  /** Shown in the Glue catalog. */
+  /** Shown in the Glue catalog. @default none */
   readonly comment?: string;
 }
 
@@ -25,6 +26,7 @@ export interface JoinOptions {
   readonly table: WarehouseTable;
   /** @default the table's name */
   readonly as?: string;
+  /** The join's condition, in Redshift's SQL. */
   readonly on: string;
 }
 

@@ -35,12 +35,13 @@ export interface NewVpc {
 
 /** Your own VPC, with DNS support and DNS host names on. */
 export interface ExistingVpc {
+  /** As in 'vpc-0a1b2c3d'. */
   readonly vpcId: string;
   /** Private subnets in two zones or more, and for Serverless in three. */
   readonly subnetIds: readonly string[];
-  /** The subnets' route tables. Lakewright then adds the S3 and Glue endpoints. */
+  /** The subnets' route tables. Lakewright then adds the S3 and Glue endpoints. @default none, which needs `hasEndpoints` */
   readonly routeTableIds?: readonly string[];
-  /** In place of `routeTableIds`: the subnets reach S3 and Glue already. */
+  /** In place of `routeTableIds`: the subnets reach S3 and Glue already. @default false */
   readonly hasEndpoints?: boolean;
 }
 

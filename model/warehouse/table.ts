@@ -17,7 +17,7 @@ export interface MergeOptions<Name extends string = string> {
    * upload, and within a file to the later line. @default none
    */
   readonly orderBy?: readonly Name[];
-  /** Short for an `orderBy` of one column. */
+  /** Short for an `orderBy` of one column. @default none */
   readonly latestBy?: Name;
   /** Whether a null in a key fails the file's load, or equals other nulls. @default 'refuse' */
   readonly nullKeys?: 'refuse' | 'match';
