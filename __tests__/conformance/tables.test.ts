@@ -1,6 +1,6 @@
 import { GetTablesCommand, GetTableVersionsCommand, UpdateTableCommand } from '@aws-sdk/client-glue';
 import fc from 'fast-check';
-import { derivedTable, sql } from 'lakewright';
+import { derivedTable, keyedTable, sql, stream } from 'lakewright';
 import { withLocalLake } from '../../engine/query/local-lake';
 import { jobsOf } from '../../engine/tables/refresh';
 import { readState } from '../../engine/tables/writer';
@@ -238,6 +238,37 @@ test('in the end every table equals the local lake and its full SELECT', async (
     const sorted = (select) => onTrino(`SELECT * FROM (${select}) ORDER BY 1, 2`);
     expect(await sorted(`SELECT * FROM ${job.name}`)).toEqual(await sorted(fullSelect(job)));
   }
+});
+
+test('a derived and a keyed table keep their history through the loss of its rows and a full refresh', async () => {
+  const columns = { id: { type: 'bigint', required: true }, note: 'string' };
+  const partition = { by: 'changed_at', since: '2026-01-01' };
+  const feed = stream('feed', { changes: 'debezium', columns, partition, expireAfter: '1 month' });
+  const notes = keyedTable('notes', { from: feed, key: ['id'], onExpiry: 'keep' });
+  const counts = derivedTable('counts', {
+    columns: { day: 'date', last: 'timestamp' },
+    sql: sql`SELECT CAST(changed_at AS date) AS day, max(changed_at) AS last FROM ${feed} GROUP BY 1`,
+    incremental: { by: 'day' },
+    onExpiry: 'keep',
+  });
+  const { datasets, tables, ...others } = listsWith(typed('people'));
+  stack = await world.apply({ ...others, datasets: [...datasets, feed], tables: [...tables, notes, counts] });
+  const changes = [change([1, 'set'], 0), change([2, 'set'], 1), change([2, 'leave out'], 40)];
+  await deliver(world.bucket, layout, feed, changes);
+  await world.bucket.put('state/feed/expiry.json', JSON.stringify({ version: 1, closedBefore: Date.UTC(2026, 2, 2) }));
+  const jobs = ['notes', 'counts'];
+  expect((await world.run({ jobs })).cause).toBeUndefined();
+
+  await world.bucket.delete((await listAll(world.bucket, 'tables/feed/v1/dt=2026-03-01/')).map(({ key }) => key));
+  expect((await world.run({ jobs, full: true })).cause).toBeUndefined();
+  expect(await onTrino('SELECT id, note FROM notes ORDER BY 1')).toEqual([
+    ['1', 'note 0'],
+    ['2', 'note 1'],
+  ]);
+  expect((await onTrino('SELECT last FROM counts ORDER BY 1')).flat()).toEqual([
+    `${time(40)}.000`,
+    `${time(1600)}.000`,
+  ]);
 });
 
 test("the function's role is granted each of its own calls", () => {

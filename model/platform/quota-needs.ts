@@ -1,3 +1,4 @@
+import { expiryOf } from '../core/expiry';
 import { STREAM_SOURCES } from '../streams/sources';
 import type { Deployment } from './deployment';
 import { tuningOf, type Environment } from './environment';
@@ -15,6 +16,7 @@ const ROLES_OF_KIND: Readonly<Record<string, number>> = {
   dashboard: 2,
 };
 const ROLES_OF_POLLER = 2;
+const ROLES_OF_EXPIRY = 2;
 const ROLES_OF_IMPORT = 4;
 const POLICIES_OF_READERS = 10;
 
@@ -35,6 +37,7 @@ export function quotaNeeds({ platform, environment }: Pick<Deployment, 'platform
       SHARED.roles +
       sum(platform.declarations.map(({ kind }) => ROLES_OF_KIND[kind] ?? 0)) +
       pollers * ROLES_OF_POLLER +
+      platform.datasets.filter(expiryOf).length * ROLES_OF_EXPIRY +
       environment.feeds.length +
       environment.imports.length * ROLES_OF_IMPORT,
     iamPolicies: SHARED.policies + platform.datasets.length + platform.readers.length * POLICIES_OF_READERS,

@@ -5,7 +5,6 @@ import { LambdaFunction } from '../core/lambda-function';
 import type { Module } from '../core/module';
 import { ScheduledTrigger } from '../core/triggers';
 import { DuckDbLayer } from '../lake/duckdb-layer';
-import { grantAnnounce } from '../workflow/announce';
 import type { Lake } from '../lake/lake';
 import { StreamRepairs } from '../repair/stream-repairs';
 
@@ -37,7 +36,6 @@ export function addExpiry(pipeline: Module, lake: Lake, dataset: Expiring): void
   if (!isStream) lake.grantObjects(worker.role, ['read', 'delete'], [layout.uploads(dataset)], 'landing');
 
   const machine = StreamRepairs.of(lake).runs(worker.role, expiryFunctionName(names, { name: '*' }));
-  if (!isStream) grantAnnounce(machine.role);
   const request: ExpiryRequest = { kind: 'expiry', scheduled: true };
   new ScheduledTrigger(pipeline, 'expiry-daily', {
     name: names.of(dataset, 'expire'),

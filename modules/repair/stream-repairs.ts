@@ -10,6 +10,7 @@ import { StateMachine } from '../core/state-machine';
 import { codeHash } from '../core/zip';
 import { DuckDbLayer } from '../lake/duckdb-layer';
 import type { Lake } from '../lake/lake';
+import { grantAnnounce } from '../workflow/announce';
 import { repairDefinition } from './repair-definition';
 
 /** What the repairs of all streams in a lake share: the state machine, and a layer with the engine's code. */
@@ -35,6 +36,7 @@ export class StreamRepairs extends Module {
       failure: 'A replay, a rebuild or the daily expiry of a dataset has failed.',
     });
     const { role, arn } = this.machine;
+    grantAnnounce(role);
     // A distributed Map runs each item as an execution of the same state machine.
     role.allow(actions('states', 'StartExecution'), [arn]);
     role.allow(actions('states', 'DescribeExecution', 'StopExecution'), [
