@@ -22,11 +22,17 @@ export interface RepairInput<Request = RepairRequest> {
   readonly concurrency?: number;
 }
 
+/** What Step Functions has caught. */
+export interface StepError {
+  readonly Error?: string;
+  readonly Cause?: string;
+}
+
 /** What the state machine carries along: its input at first, and then each reply of `advance`. */
 interface Run<Request = unknown> extends RepairInput<Request> {
   readonly position?: Position;
   readonly tasks?: readonly string[];
-  readonly error?: { readonly Error?: string; readonly Cause?: string };
+  readonly error?: StepError;
 }
 
 export type RepairEvent<Request = RepairRequest> =
@@ -125,7 +131,7 @@ export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
 }
 
 /** Lambda gives a function's error as JSON, and Step Functions gives its own as text. */
-function causeOf({ Error: name = 'It failed.', Cause: cause = name }: Run['error'] = {}): string {
+export function causeOf({ Error: name = 'It failed.', Cause: cause = name }: StepError = {}): string {
   try {
     return (JSON.parse(cause) as { errorMessage?: string }).errorMessage ?? cause;
   } catch {

@@ -1,5 +1,6 @@
 import type { Declaration } from '../../model/core/declaration';
 import { LakewrightError } from '../../model/core/errors';
+import { withDownstream } from '../../model/platform/downstream';
 import { isCompacted } from '../../model/tables/compacted';
 import { jobId } from '../../model/tables/graph';
 import { jobsFor, type RunRequest } from '../../model/tables/protocol';
@@ -58,8 +59,8 @@ export async function refresh(target: Target, request: RunRequest = {}): Promise
 
 /** Refreshes the tables and checks that read any of these datasets, by whatever path. */
 export function refreshDownstream(target: Target, datasets: readonly Declaration[]): Promise<JobResult[]> {
-  const { declarations, tables, checks } = target.project.platform;
-  const fed = new Set(datasets);
-  for (const source of fed) declarations.filter(({ uses }) => uses.includes(source)).forEach((user) => fed.add(user));
+  const { platform } = target.project;
+  const { tables, checks } = platform;
+  const fed = withDownstream(platform, datasets);
   return refresh(target, { jobs: [...tables, ...checks].filter((job) => fed.has(job)).map(jobId) });
 }

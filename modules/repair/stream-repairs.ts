@@ -1,3 +1,5 @@
+import { LISTS } from '../../model/privacy/names';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import { repairFunctionName, repairMachineName, repairSettings } from '../../model/repair/settings';
 import type { Stream } from '../../model/streams/stream';
 import { addAsset } from '../core/assets';
@@ -33,7 +35,7 @@ export class StreamRepairs extends Module {
       name,
       key: lake.key,
       definition: repairDefinition(names),
-      failure: 'A replay, a rebuild or the daily expiry of a dataset has failed.',
+      failure: 'A replay, a rebuild, an expiry or an erasure in a dataset has failed.',
     });
     const { role, arn } = this.machine;
     grantAnnounce(role);
@@ -67,6 +69,7 @@ export class StreamRepairs extends Module {
     });
     const { tableRoot, table: present, sources, rejected, errors, state } = settings;
     lake.grantObjects(role, ['read'], [tableRoot, sources, rejected, errors, state]);
+    if (identifiesPeople(stream)) lake.grantObjects(role, ['read'], [LISTS]);
     // It adds to the sources, for Firehose's failures and the index, and can never delete one.
     lake.grantObjects(role, ['write'], [present, sources, state]);
     lake.grantObjects(role, ['delete'], [present, state]);
