@@ -13,7 +13,7 @@ interface CommonOptions {
   readonly holdBack?: boolean;
   /** When AWS runs it, besides after each refresh of a table that it reads. @default '1 hour' if it reads only datasets */
   readonly schedule?: Schedule;
-  /** Says in its alarm what a failure means. */
+  /** Says in its alarm what a failure means. @default none */
   readonly description?: string;
 }
 
@@ -34,6 +34,7 @@ interface ReferenceForm<R, Other> {
   readonly table: Table<R>;
   /** Their values must be in a row of `references`. A row with a null in one of them passes. */
   readonly columns: Columns<R>;
+  /** The table and the columns to look the values up in. */
   readonly references: { readonly table: Table<Other>; readonly columns: Columns<Other> };
 }
 
