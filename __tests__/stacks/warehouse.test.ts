@@ -71,6 +71,7 @@ test("new code waits for the setup, which gets users' SQL as it is written", () 
 
 test('the export is a Glue table whose partition column is not stored', () => {
   const table = stack.resources['aws_glue_catalog_table.export-trip_facts'];
+  expect(table.parameters.surplus_char_handling).toBe('FAIL');
   expect(table.partition_keys).toEqual([{ name: 'pickup_date', type: 'date' }]);
   expect(table.storage_descriptor.columns.map(({ name }) => name)).not.toContain('pickup_date');
 });

@@ -4,6 +4,9 @@ import type { Resource } from '../core/provider';
 import { glueColumn, STORAGE_FORMATS } from '../lake/glue-table';
 import type { LakeAccess } from '../lake/lake-access';
 
+/** A table parameter. By default, Spectrum reads a text that is too long for its column as null. */
+export const FAIL_ON_LONG_TEXT = { surplus_char_handling: 'FAIL' } as const;
+
 /** Spectrum ignores partition projection, so an export's partitions are registered by a crawler. */
 export function addExportTable(
   scope: Module,
@@ -17,7 +20,7 @@ export function addExportTable(
     description,
     databaseName: names.database,
     tableType: 'EXTERNAL_TABLE',
-    parameters: { EXTERNAL: 'TRUE', classification: 'parquet' },
+    parameters: { EXTERNAL: 'TRUE', classification: 'parquet', ...FAIL_ON_LONG_TEXT },
     partitionKeys: tableColumns.filter((column) => column.name === partitionBy).map(glueColumn),
     storageDescriptor: {
       location: lake.url(layout.table(table)),

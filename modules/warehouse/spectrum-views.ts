@@ -22,6 +22,7 @@ import { glueColumn, STORAGE_FORMATS } from '../lake/glue-table';
 import type { LakeAccess } from '../lake/lake-access';
 import { sensitiveParameter } from '../lake/sensitive-parameter';
 import { invoke, retry } from '../workflow/states';
+import { FAIL_ON_LONG_TEXT } from './export-table';
 
 /** Well within the five hours for which a replaced build is kept, in case its event is lost. */
 const FOLLOW_SCHEDULE = 'rate(60 minutes)';
@@ -107,8 +108,7 @@ export class SpectrumViews extends Module {
       parameters: {
         EXTERNAL: 'TRUE',
         classification: stream.format,
-        // By default Spectrum reads a longer text as null.
-        surplus_char_handling: 'FAIL',
+        ...FAIL_ON_LONG_TEXT,
         ...sensitiveParameter(this.deployment, stream.name),
       },
       partitionKeys: [glueColumn(partitionColumn(stream.partition))],
