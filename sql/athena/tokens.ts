@@ -58,10 +58,13 @@ const RESERVED = new Set(
 /** A place in a statement's tokens. Phrases are keywords and symbols in lower case, with spaces between them. */
 export class Cursor {
   private readonly tokens: readonly Token[];
+  /** Each token as a phrase would name it. Other tokens match no phrase. */
+  private readonly words: readonly (string | undefined)[];
   private position = 0;
 
   constructor(source: string) {
     this.tokens = tokenize(source);
+    this.words = this.tokens.map(({ kind, text }) => (kind === 'word' || kind === 'symbol' ? text.toLowerCase() : undefined));
   }
 
   peek(ahead = 0): Token {
@@ -74,10 +77,10 @@ export class Cursor {
   }
 
   sees(phrase: string, ahead = 0): boolean {
-    return phrase.split(' ').every((word, index) => {
-      const { kind, text } = this.peek(ahead + index);
-      return (kind === 'word' || kind === 'symbol') && text.toLowerCase() === word;
-    });
+    const at = this.position + ahead;
+    const first = this.words[at];
+    if (first === undefined || !phrase.startsWith(first)) return false;
+    return phrase.split(' ').every((word, index) => this.words[at + index] === word);
   }
 
   /** Moves past the first of the phrases that comes next. */
