@@ -9,6 +9,7 @@ const shared = {
     '^lakewright/testing$': '<rootDir>/testing/index.ts',
   },
   modulePathIgnorePatterns: ['<rootDir>/(dist|cdktf.out|.cache)/'],
+  testEnvironment: '<rootDir>/__tests__/support/environment.js',
   globalSetup: '<rootDir>/__tests__/support/build.ts',
   setupFiles: ['<rootDir>/__tests__/support/offline.ts'],
 };
@@ -21,6 +22,9 @@ module.exports = {
     {
       ...shared,
       displayName: 'unit',
+      moduleNameMapper: { ...shared.moduleNameMapper, '^archiver$': '<rootDir>/__tests__/support/unused-package.js' },
+      // Looking up a global in Jest's sandbox is slow, so these are handed to each module instead.
+      sandboxInjectedGlobals: 'Array Error JSON Map Math Number Object Promise Set String Symbol'.split(' '),
       testMatch: ['<rootDir>/__tests__/**/*.test.ts'],
       testPathIgnorePatterns: ['<rootDir>/__tests__/(conformance|aws)/'],
     },
