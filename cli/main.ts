@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { readFileSync } from 'node:fs';
 import { LakewrightError, messageOf, UsageError } from '../model/core/errors';
 import { escapeConsoleOutput } from './core/safe-console';
+import * as expiry from './expiry/commands';
 import * as files from './files/commands';
 import * as init from './init/commands';
 import * as operate from './operate/commands';
@@ -30,7 +31,7 @@ const program = new Command('lakewright')
   .exitOverride();
 
 // Commands import their work when they run, so that --help stays quick.
-for (const feature of [synth, run, query, tables, files, report, review, operate, warehouse, init])
+for (const feature of [synth, run, query, tables, files, report, review, operate, expiry, warehouse, init])
   feature.register(program);
 
 function exitCodeFor(error: unknown): number {
