@@ -132,10 +132,11 @@ function spacedCandidate(
 
 /** No row of the text names any declared column. */
 export class NoHeader extends FileFault {
-  constructor({ line, text }: NumberedRow, columns: readonly KnownColumn[]) {
+  constructor({ line, text }: NumberedRow, columns: readonly KnownColumn[], delimiter?: Delimiter) {
+    const between = delimiter ? `with the delimiter ${show(delimiter)}` : 'between commas, semicolons, tabs or pipes';
     const expected = show(columns.map(({ name }) => name).join(', '));
     const reason =
-      `No header names any of the columns ${expected} between commas, semicolons, tabs or pipes. ` +
+      `No header names any of the columns ${expected} ${between}. ` +
       'Add aliases, or set read.header to false if the file has none.';
     super({ line, value: excerpt(text), cause: reason });
   }
@@ -160,7 +161,7 @@ export function findDialect(text: string, declared: DialectOptions = {}): Dialec
     if (headerLine && header?.line !== headerLine)
       throw new FileFault({ line: headerLine, cause: 'read.headerLine names this line, but no row starts on it.' });
     if (!header) throw new FileFault({ cause: /"/.test(text) ? cause('openQuote') : 'The file has no header.' });
-    if (columns && score[0] === 0) throw new NoHeader(header, columns);
+    if (columns && score[0] === 0) throw new NoHeader(header, columns, options.delimiter);
     assertTitles(above, header, isFirstTyped);
     if (!columns && !options.header && !headerLine) assertHeader(header, body, above.at(-1));
   }

@@ -64,7 +64,9 @@ export class Cursor {
 
   constructor(source: string) {
     this.tokens = tokenize(source);
-    this.words = this.tokens.map(({ kind, text }) => (kind === 'word' || kind === 'symbol' ? text.toLowerCase() : undefined));
+    this.words = this.tokens.map(({ kind, text }) =>
+      kind === 'word' || kind === 'symbol' ? text.toLowerCase() : undefined,
+    );
   }
 
   peek(ahead = 0): Token {
