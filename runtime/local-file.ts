@@ -6,6 +6,7 @@ import { HEAD_BYTES } from '../model/files/read-limits';
 export type OnProgress = (fraction: number) => void;
 
 const BLOCK_BYTES = 2 ** 20;
+const SMALLEST_BLOCK_BYTES = 2 ** 12;
 
 /** A file's first `HEAD_BYTES`, and its size. */
 export interface Start {
@@ -29,7 +30,9 @@ export async function readHead(path: string): Promise<Start> {
 
 export async function* fileChunks(path: string, size: number, onProgress?: OnProgress): AsyncIterable<Buffer> {
   let read = 0;
-  for await (const chunk of createReadStream(path, { highWaterMark: BLOCK_BYTES }) as AsyncIterable<Buffer>) {
+  // A large buffer for each of many small files would keep the garbage collector busy.
+  const highWaterMark = Math.min(BLOCK_BYTES, Math.max(size, SMALLEST_BLOCK_BYTES));
+  for await (const chunk of createReadStream(path, { highWaterMark }) as AsyncIterable<Buffer>) {
     yield chunk;
     onProgress?.((read += chunk.length) / size);
   }
