@@ -1,11 +1,11 @@
 import { sumOf } from '../../model/core/lists';
 import { landingOf } from '../../model/files/batches';
 import { batchedKey, lastBatchKey, manifestKey } from '../../model/files/file-keys';
-import type { FileManifest, Landing } from '../../model/files/manifest';
+import type { FileManifest } from '../../model/files/manifest';
 import { concurrently } from '../../runtime/concurrently';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
 import type { StagedBatch } from './batch-staging';
-import { commit } from './commit';
+import { commit, nextRevision } from './commit';
 import type { Dock } from './file-set';
 import { readManifest } from './manifests';
 import { discardStaged, keysOf, publish, storeIfAbsent, whenPublished } from './publish';
@@ -21,18 +21,6 @@ interface LastBatch {
   readonly name: string;
   /** Its manifest, until that is published and its files are noted. */
   readonly pending?: Batch;
-}
-
-function revisionOf({ prefixes }: Dock, file: string, landed: Landing, earlier?: FileManifest): FileManifest {
-  return {
-    version: 1,
-    file,
-    revision: (earlier?.revision ?? 0) + 1,
-    committedAt: new Date().toISOString(),
-    published: false,
-    landed,
-    written: [...new Set([...(earlier?.written ?? []), ...keysOf(prefixes, { file, landed })])].sort(),
-  };
 }
 
 /** A batch's manifest, once the table shows it. */
@@ -72,7 +60,7 @@ export async function addBatch(
   after: string | undefined,
 ): Promise<boolean> {
   const { lake, prefixes } = dock;
-  const pending = { ...revisionOf(dock, name, landed), landed, members };
+  const pending = { ...nextRevision(prefixes, name, { landed }), landed, members };
   const written = await changeJson<LastBatch>(lake, lastBatchKey(prefixes), (last) =>
     last?.name === after ? { version: 1, name, pending } : undefined,
   );
@@ -91,7 +79,7 @@ export async function reviseBatch(
   const { lake, prefixes } = dock;
   const { after } = await changeJson<FileManifest>(lake, manifestKey(prefixes, batch.file), (current) =>
     current?.revision === batch.revision
-      ? { ...current, ...revisionOf(dock, batch.file, landed, current), members, leaving }
+      ? { ...current, ...nextRevision(prefixes, batch.file, { landed }, current), members, leaving }
       : undefined,
   );
   const isRevised = after?.landed?.id === landed.id;
@@ -116,7 +104,7 @@ export async function takeOut(dock: Dock, name: string, files?: readonly string[
   const members = batch.members.filter((member) => !going.includes(member));
   const upload = { ...batch.landed.upload, bytes: sumOf(members, (member) => member.upload.bytes) };
   const leaving = going.map(({ file, ...own }) =>
-    revisionOf(dock, file, { ...landingOf(batch.landed, own), ...shares.get(file) }),
+    nextRevision(dock.prefixes, file, { landed: { ...landingOf(batch.landed, own), ...shares.get(file) } }),
   );
   // A run may have given a file a manifest while it was joining the batch. The newer of the two uploads then counts.
   await concurrently(leaving, async ({ file, landed }) => {

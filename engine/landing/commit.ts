@@ -1,4 +1,4 @@
-import { manifestKey } from '../../model/files/file-keys';
+import { manifestKey, type Prefixes } from '../../model/files/file-keys';
 import type { FileManifest, Landing, Upload } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson } from '../../runtime/stored-json';
@@ -81,6 +81,24 @@ export async function needsReading(dock: Dock, attempt: Attempt, manifest: FileM
   return (await standingOf(dock, attempt, manifest)).open;
 }
 
+/** A manifest with new contents, which the table does not show yet. */
+export function nextRevision(
+  prefixes: Prefixes,
+  file: string,
+  contents: Contents,
+  earlier?: FileManifest,
+): FileManifest {
+  return {
+    version: 1,
+    file,
+    revision: (earlier?.revision ?? 0) + 1,
+    committedAt: new Date().toISOString(),
+    published: false,
+    ...contents,
+    written: [...new Set([...(earlier?.written ?? []), ...keysOf(prefixes, { file, ...contents })])].sort(),
+  };
+}
+
 /** Records a result in the file's manifest, unless it is old news, and discards the staged copies that lost. */
 export async function commit(dock: Dock, attempt: Attempt, result: Result): Promise<void> {
   const { lake, prefixes } = dock;
@@ -90,15 +108,7 @@ export async function commit(dock: Dock, attempt: Attempt, result: Result): Prom
     if (!decided) return undefined;
     const isNew = decided.landed && decided.landed.id !== current?.landed?.id;
     const contents = isNew ? { ...decided, landed: await withoutExpired(dock, decided.landed as Landing) } : decided;
-    return {
-      version: 1,
-      file,
-      revision: (current?.revision ?? 0) + 1,
-      committedAt: new Date().toISOString(),
-      published: false,
-      ...contents,
-      written: [...new Set([...(current?.written ?? []), ...keysOf(prefixes, { file, ...contents })])].sort(),
-    };
+    return nextRevision(prefixes, file, contents, current);
   });
   const candidates = [before?.landed, result !== 'removed' && 'landed' in result ? result.landed : undefined];
   const lost = candidates.filter((landed) => landed?.id !== after?.landed?.id);
