@@ -23,17 +23,24 @@ function fits(shown: string, printed: string) {
   return new RegExp(`^${parts.join('[^]*').replace(/^\[\^\]\*\n$/, '[^]*')}$`).test(printed);
 }
 
+interface Following {
+  /** A folder in which the package is installed, to start from. Without one, an empty folder and the built package. */
+  readonly installedIn?: string;
+  /** Is called before each command, and may give it more environment variables. */
+  readonly prepare?: (command: string, folder: string) => Promise<object>;
+}
+
 /**
- * Does what a page of the docs says, in an empty folder and with the built package. It saves files, applies `diff`
+ * Does what a page of the docs says. It saves files, applies `diff`
  * blocks, and runs `console` blocks, whose output must be as shown. `sh` blocks need AWS or the network, and are not run.
  * With RECORD_OUTPUT=1, output that differs is written to the page.
- * @param prepare is called before each command, and may give it more environment variables.
  */
-export async function follow(page: string, prepare?: (command: string, folder: string) => Promise<object>) {
-  const npx = `npx() { shift; "${process.execPath}" "${cliPath}" "$@"; }`;
+export async function follow(page: string, { installedIn, prepare }: Following = {}) {
+  // With --no, npx never fetches a package of that name.
+  const npx = `npx() { ${installedIn ? 'command npx --no' : `shift; "${process.execPath}" "${cliPath}"`} "$@"; }`;
   const path = join(projectRoot, 'docs', page);
   const markdown = readFileSync(path, 'utf8');
-  let [cwd, commands, edited] = [tempFolder(), 0, ''];
+  let [cwd, commands, edited] = [installedIn ?? tempFolder(), 0, ''];
   const rewritten = [];
   for (const { groups: block } of [...markdown.matchAll(BLOCK)]) {
     // A diff that names no file goes on with the last one.
