@@ -14,6 +14,11 @@ const shared = {
   setupFiles: ['<rootDir>/__tests__/support/offline.ts'],
 };
 
+/** These need no other tool, but try so many large files, faults or state machine runs that they go with the slow tests. */
+const SWEEPS = ['landing/pieces', 'landing/workflows', 'repair/faults', 'tables/writer'].map(
+  (name) => `<rootDir>/__tests__/engine/${name}.test.ts`,
+);
+
 module.exports = {
   maxWorkers: '100%',
   testSequencer: '<rootDir>/__tests__/support/longest-first.js',
@@ -26,8 +31,8 @@ module.exports = {
       // Looking up a global in Jest's sandbox is slow, so these are handed to each module instead.
       sandboxInjectedGlobals: 'Array Error JSON Map Math Number Object Promise Set String Symbol'.split(' '),
       testMatch: ['<rootDir>/__tests__/**/*.test.ts'],
-      testPathIgnorePatterns: ['<rootDir>/__tests__/(conformance|aws)/'],
+      testPathIgnorePatterns: ['<rootDir>/__tests__/(conformance|aws)/', ...SWEEPS],
     },
-    { ...shared, displayName: 'conformance', testMatch: ['<rootDir>/__tests__/conformance/**/*.test.ts'] },
+    { ...shared, displayName: 'conformance', testMatch: ['<rootDir>/__tests__/conformance/**/*.test.ts', ...SWEEPS] },
   ],
 };
