@@ -67,14 +67,15 @@ export class Importer {
 
   private async importListed({ after, copied = 0, failures = [] }: Partial<Progress>): Promise<Progress> {
     const { source, lake } = this.buckets;
-    const recorded = new Set<string>();
-    for await (const { key } of lake.list(this.records)) recorded.add(key);
+    // Each record is taken out when its file is listed.
+    const unmatched = new Set<string>();
+    for await (const { key } of lake.list(this.records)) unmatched.add(key);
     const stopAt = Date.now() + this.workingMs;
     let progress: Progress = { copied, failures };
     let [due, bytes] = [[] as ObjectInfo[], 0];
     try {
       for await (const object of source.list(this.settings.prefix, after)) {
-        if (this.isWanted(object.key) && !recorded.has(this.recordOf(object))) {
+        if (!unmatched.delete(this.recordOf(object)) && this.isWanted(object.key)) {
           due.push(object);
           bytes += object.size;
         }
@@ -84,6 +85,8 @@ export class Importer {
         if (isLate) return { ...progress, after: object.key };
         [due, bytes] = [[], 0];
       }
+      // Otherwise the records would outgrow a function, even where the bucket expires its old files.
+      if (after === undefined) await lake.delete([...unmatched]);
     } catch (error) {
       progress = { ...progress, failures: [this.describe(this.settings.prefix, error), ...progress.failures] };
     }

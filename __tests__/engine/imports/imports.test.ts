@@ -49,6 +49,18 @@ test.each([60_000, -1])(
   },
 );
 
+test('the record of a file goes once a whole listing has not found it, and not when a listing fails', async () => {
+  const { source, lake, copies, run } = setUp();
+  for (const key of ['out/a.csv', 'out/b.csv']) await source.put(key, '1');
+  await run();
+  await source.delete(['out/a.csv']);
+  jest.spyOn(source, 'list').mockImplementationOnce(() => {
+    throw new Error('Access denied.');
+  });
+  const recordsAfterRun = () => run().then(() => lake.keys('state/trips/import/copied/').length);
+  expect([await recordsAfterRun(), await recordsAfterRun(), copies.length]).toEqual([2, 1, 2]);
+});
+
 test('an event copies its file at once, and a listing finds the one whose event was missed', async () => {
   const { source, copies, run, announce } = setUp();
   for (const key of ['out/a b.csv', 'out/missed.csv', 'out/b.txt']) await source.put(key, '1');
