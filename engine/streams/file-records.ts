@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { inflate, isGzip, unwrapped } from '../../ingest/formats/bytes';
 import { NoHeader } from '../../ingest/formats/dialect';
@@ -86,8 +85,9 @@ function refusal(path: string, error: unknown): LakewrightError {
 export async function fileId(path: string): Promise<string> {
   const hash = createHash('sha256');
   try {
-    if (!(await stat(path)).isFile()) throw new Error('it is not a regular file. Name the files themselves.');
-    for await (const block of createReadStream(path, { highWaterMark: BLOCK_BYTES })) hash.update(block as Buffer);
+    const found = await stat(path);
+    if (!found.isFile()) throw new Error('it is not a regular file. Name the files themselves.');
+    for await (const block of fileChunks(path, found.size)) hash.update(block);
   } catch (error) {
     throw refusal(path, error);
   }

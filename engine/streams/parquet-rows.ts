@@ -1,4 +1,5 @@
-import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -35,7 +36,8 @@ interface Tallied {
 export class RowTable {
   size = 0;
   private readonly byPartition = new Map<string, Tallied>();
-  private readonly folder: string;
+  /** Holds the portion that is being loaded. */
+  private readonly path: string;
   private loading: Promise<unknown> = Promise.resolve();
   private portions = 0;
   private lines: Buffer[] = [];
@@ -46,7 +48,7 @@ export class RowTable {
     readonly name: string,
     private readonly columns: readonly Field[],
   ) {
-    this.folder = mkdtempSync(join(database.scratch, 'rows-'));
+    this.path = join(database.scratch, `${randomUUID()}.jsonl`);
   }
 
   /** How many rows each partition has. */
@@ -77,11 +79,18 @@ export class RowTable {
     await this.loading;
   }
 
+  /** In place of `finish`, for rows that are read once: gives what to select from. A few rows are read from their file. */
+  async finishUnloaded(): Promise<string> {
+    if (this.portions > 0) return this.finish().then(() => this.name);
+    writeFileSync(this.path, Buffer.concat(this.lines));
+    return `(${this.portionSql()})`;
+  }
+
   /** Call it also after a failure, so that no load outlives the database. */
   async discard(): Promise<void> {
     await this.loading.catch(() => undefined);
     if (this.portions > 0) await this.database.connection.run(`DROP TABLE IF EXISTS ${this.name}`);
-    rmSync(this.folder, { recursive: true, force: true });
+    rmSync(this.path, { force: true });
   }
 
   private addPartition(dt: string): Tallied {
@@ -90,17 +99,19 @@ export class RowTable {
     return partition;
   }
 
-  private async load(): Promise<void> {
-    await this.loading;
-    const path = join(this.folder, `${this.portions}.jsonl`);
+  private portionSql(): string {
     const fields = this.columns.filter(({ name }) => name !== PARTITION_KEY);
     const types = `{dt: 'VARCHAR', "row": ${quoteText(duckdbType({ kind: 'struct', fields }))}}`;
-    const rows = `SELECT unnest("row"), dt FROM read_json(${quoteText(globless(path))}, format = 'newline_delimited',
+    return `SELECT unnest("row"), dt FROM read_json(${quoteText(globless(this.path))}, format = 'newline_delimited',
       auto_detect = false, hive_partitioning = false, maximum_object_size = ${2 * LARGEST_ROW}, columns = ${types})`;
+  }
+
+  private async load(): Promise<void> {
+    await this.loading;
     const into = this.portions++ === 0 ? `CREATE OR REPLACE TEMP TABLE ${this.name} AS` : `INSERT INTO ${this.name}`;
-    this.loading = writeFile(path, Buffer.concat(this.lines))
-      .then(() => this.database.connection.run(`${into} ${rows}`))
-      .then(() => rm(path));
+    this.loading = writeFile(this.path, Buffer.concat(this.lines))
+      .then(() => this.database.connection.run(`${into} ${this.portionSql()}`))
+      .then(() => rm(this.path));
     [this.lines, this.bytes] = [[], 0];
     // A failure is thrown by whichever call waits for it next.
     this.loading.catch(() => undefined);
@@ -180,14 +191,22 @@ export async function writeParquet(
   if (!database) return withDuckDb((opened) => writeParquet(store, layout, stream, name, chunks, opened));
   return withRowTable(database, 'landing', stream.tableColumns, async (table) => {
     for await (const rows of chunks) await table.add(rows);
-    await table.finish();
     const keys: string[] = [];
-    const groups = [...table.partitions.keys()].map((dt) => ({ dt, label: '' }));
-    await writeGroups(database, { table: table.name }, groups, async ({ dt }, path, index) => {
+    async function keep({ dt }: FileGroup, path: string, index: number): Promise<void> {
       const key = `${layout.partition(stream, dt)}${name}-${index}.parquet`;
       await store.storeFile(key, path, { isFinal: true });
       keys.push(key);
-    });
+    }
+    const groups = [...table.partitions.keys()].map((dt) => ({ dt, label: '' }));
+    if (groups.length === 1) {
+      // For a small file, a table and a tree of folders would take longer than its rows.
+      const [rows, path] = [await table.finishUnloaded(), join(database.scratch, `${randomUUID()}.parquet`)];
+      await database.connection.run(`COPY (SELECT * EXCLUDE (dt) FROM ${rows}) TO ${quoteText(path)} (FORMAT parquet)`);
+      await keep(groups[0]!, path, 0).finally(() => rmSync(path, { force: true }));
+    } else {
+      await table.finish();
+      await writeGroups(database, { table: table.name }, groups, keep);
+    }
     return keys;
   });
 }
