@@ -2,7 +2,7 @@ import type { IConstruct } from 'constructs';
 import { readFileSync } from 'node:fs';
 import { builtFile } from './built-file';
 import { bundleUserCode } from './user-code';
-import { deflate, zip, type Deflated } from './zip';
+import { codeHash, deflate, zip, type Deflated } from './zip';
 
 export interface FunctionCode {
   /** The name of the file in `lambda/` that exports `createHandler(settings, userModule)`. */
@@ -23,7 +23,6 @@ export class Packager {
   private readonly entries = new Map<string, Deflated>();
   private readonly runtimes = new Map<string, Deflated>();
   private readonly userModules = new Map<string, Deflated | undefined>();
-  private readonly archives = new Map<string, Buffer>();
 
   static of(scope: IConstruct): Packager {
     const packager = this.ofApp.get(scope.node.root) ?? new Packager();
@@ -31,16 +30,17 @@ export class Packager {
     return packager;
   }
 
-  /** The zip is made when first asked for, by which time every user module is known. */
-  prepare(code: FunctionCode): () => Buffer {
+  /** The zip is made when asked for, by which time every user module is known. Only its hash is kept in memory. */
+  prepare(code: FunctionCode): { archive(): Buffer; hash(): string } {
     const { userCode } = code;
     if (userCode) this.userModules.set(userCode, this.userModules.get(userCode));
-    const identity = JSON.stringify(code);
-    return () => {
-      const archive = this.archives.get(identity) ?? this.pack(code);
-      this.archives.set(identity, archive);
-      return archive;
+    let hash: string | undefined;
+    const archive = (): Buffer => {
+      const packed = this.pack(code);
+      hash ??= codeHash(packed);
+      return packed;
     };
+    return { archive, hash: () => (hash ??= codeHash(this.pack(code))) };
   }
 
   /** The zip of a layer that holds a handler's code. */

@@ -8,7 +8,6 @@ import { Module, type Dependencies } from './module';
 import { actions, type Grantee } from './policy';
 import type { Resource } from './provider';
 import { Role, trustService } from './role';
-import { codeHash } from './zip';
 
 export interface LambdaFunctionProps extends FunctionCode {
   /** Names the function and its role. */
@@ -42,8 +41,7 @@ export class LambdaFunction extends Module {
     this.role = new Role(this, 'role', { name, trust: trustService('lambda') });
     new LogGroup(this, 'logs', { name: `/aws/lambda/${name}`, key }).grantWrite(this.role);
 
-    const archive = Packager.of(this).prepare({ handler, isHandlerInLayer, settings, userCode });
-    let hash: string | undefined;
+    const { archive, hash } = Packager.of(this).prepare({ handler, isHandlerInLayer, settings, userCode });
     this.function = this.add('aws_lambda_function', {
       functionName: name,
       description: props.description,
@@ -52,7 +50,7 @@ export class LambdaFunction extends Module {
       architectures: ['arm64'],
       handler: 'index.handler',
       filename: addAsset(this, `${this.address}.zip`, archive),
-      sourceCodeHash: Lazy.stringValue({ produce: () => (hash ??= codeHash(archive())) }),
+      sourceCodeHash: Lazy.stringValue({ produce: hash }),
       memorySize: props.memoryMegabytes,
       timeout: props.timeoutSeconds,
       ephemeralStorage: props.diskMegabytes ? { size: props.diskMegabytes } : undefined,

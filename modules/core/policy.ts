@@ -15,8 +15,11 @@ export interface Statement {
   readonly Condition?: Condition;
 }
 
+const documentOf = (statements: readonly string[]): string =>
+  `{"Version":"2012-10-17","Statement":[${statements.join()}]}`;
+
 export function policyDocument(statements: readonly Statement[]): string {
-  return JSON.stringify({ Version: '2012-10-17', Statement: statements });
+  return documentOf(statements.map((statement) => JSON.stringify(statement)));
 }
 
 /** `actions('s3', 'GetObject', 'PutObject')`. */
@@ -43,6 +46,8 @@ export abstract class Grantee extends Module {
   /** IAM's limit, in characters. */
   protected readonly longestPolicy: number = 10_240;
   private readonly statements = new Map<string, Statement & { readonly Resource: readonly string[] }>();
+  /** The same as JSON, because each grant writes the policy again. */
+  private readonly written = new Map<string, string>();
   private readonly awaited = new Set<ITerraformDependable>();
 
   /** Grants with the same actions and condition share a statement, to stay within IAM's size limits. */
@@ -50,7 +55,8 @@ export abstract class Grantee extends Module {
     const key = JSON.stringify([granted, condition]);
     const Resource = [...new Set([...(this.statements.get(key)?.Resource ?? []), ...resources])];
     this.statements.set(key, { Effect: 'Allow', Action: granted, Resource, Condition: condition });
-    const document = policyDocument([...this.statements.values()]);
+    this.written.set(key, JSON.stringify(this.statements.get(key)));
+    const document = documentOf([...this.written.values()]);
     if (document.length > this.longestPolicy) {
       throw new LakewrightError(
         `The policy of ${this.address} passes IAM's ${this.longestPolicy} characters. Give it fewer datasets, or shorter names.`,
