@@ -220,13 +220,18 @@ class Comparer {
     return workspace.count('excluded');
   }
 
+  /** A partition differs unless both sides have the same rows, each as often. Equal sums of hashes tell the latter. */
   private differences(): Promise<PartitionChange[]> {
     return this.workspace.rows<PartitionChange>(`
-      SELECT dt, sum(b)::DOUBLE AS before, sum(a)::DOUBLE AS after, sum(least(a, b))::DOUBLE AS unchanged FROM (
-        SELECT dt, count(old) AS b, count(*) - b AS a FROM (
-          SELECT dt, hash, true AS old FROM stored UNION ALL SELECT dt, ${rowHash(this.job.stream)}, NULL FROM rebuilt)
-        GROUP BY dt, hash)
-      GROUP BY dt HAVING bool_or(a <> b) ORDER BY dt`);
+      WITH
+        old AS (SELECT dt, count(*) AS n, sum(hash) AS total FROM stored GROUP BY dt),
+        new AS (
+          SELECT dt, count(*) AS n, sum(hash) AS total, count(*) FILTER (hash IN (SELECT hash FROM stored)) AS same
+          FROM (SELECT dt, ${rowHash(this.job.stream)} AS hash FROM rebuilt) GROUP BY dt)
+      SELECT dt, coalesce(old.n, 0)::DOUBLE AS before, coalesce(new.n, 0)::DOUBLE AS after,
+        coalesce(same, 0)::DOUBLE AS unchanged
+      FROM old FULL JOIN new USING (dt)
+      WHERE before <> unchanged OR after <> unchanged OR old.total <> new.total ORDER BY dt`);
   }
 
   private async stageNewcomers(): Promise<string | undefined> {

@@ -18,8 +18,8 @@ import { isWhole, type PartitionRange } from './time-range';
 /** What a rebuild means for one batch's entry in the ledger. */
 export interface BatchFindings {
   readonly name: string;
-  /** Of the rejections that are open now. */
-  readonly digest: string;
+  /** Of the rejections that are open now. Absent where the rebuild is sure to close them all. */
+  readonly digest?: string;
   /** Open whatever the table holds. */
   readonly open: readonly Rejection[];
   readonly skipped: readonly Listed[];
@@ -44,8 +44,9 @@ const recordOf = ({ id }: ValidRow): string => id.slice(0, id.indexOf('-'));
  * Where the rebuild lands other rows of its record, each waits alone, so that a replay sends none of those again.
  */
 function waitingOutside(before: readonly Rejection[], today: Today, range: PartitionRange): Map<string, Rejection[]> {
+  if (isWhole(range) || today.rows.length === 0) return new Map();
   const sources = new Set(before.map(({ source }) => source));
-  const rows = isWhole(range) ? [] : today.rows.filter((row) => sources.has(recordOf(row)));
+  const rows = today.rows.filter((row) => sources.has(recordOf(row)));
   const open = new Map(before.map((rejection) => [rejection.id, rejection]));
   const openFor = ({ id }: { readonly id: string }): Rejection | undefined =>
     open.get(lineageOf(id).find((each) => open.has(each)) ?? '');
@@ -108,7 +109,8 @@ export function findingsOf(
     ...listed.filter((line) => line.skipped && (!judged.has(line.source) || isPending.has(line.id))),
     ...listedOf({ rejections: [], skipped: today.skipped }),
   ];
-  return { name, digest: digestOfRejections(listed), open, skipped, newly, enveloped };
+  const closesAll = listed.length > 0 && open.length + skipped.length + newly.length + enveloped.length === 0;
+  return { name, digest: closesAll ? undefined : digestOfRejections(listed), open, skipped, newly, enveloped };
 }
 
 export const digestOfRejections = (rejections: readonly Rejection[]): string => digestOf(JSON.stringify(rejections));

@@ -28,6 +28,7 @@ export type RecoveredBatch = OpenBatch & Batch;
 
 /** What is left of `open` once today's code has judged the same records: the rest has landed, or was dropped. */
 export function stillRejected(open: readonly Rejection[], today: readonly Rejection[]): Rejection[] {
+  if (today.length === 0) return [];
   const openIds = new Set(open.map(({ id }) => id));
   const reasons = new Map(today.map(({ id, reason }) => [id, reason]));
   const atOrBelow = today.filter(({ id }) => lineageOf(id).some((each) => openIds.has(each)));

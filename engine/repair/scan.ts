@@ -132,7 +132,8 @@ class Scanner {
     for (const slice of inSlices(originals)) {
       const verdict = await this.job.validator.validate(slice);
       const [inside, outside] = this.divide(verdict.rows);
-      const listedHere = listed.size > 0 ? slice.flatMap(({ id }) => listed.get(id) ?? []) : [];
+      const isListed = listed.size > 0 && verdict.rejections.length + outside.length > 0;
+      const listedHere = isListed ? slice.flatMap(({ id }) => listed.get(id) ?? []) : [];
       for (const { dt } of inside) partitions.add(dt);
       if (verdict.dropped + listedOf(verdict).length > 0) partitions.add(ROWLESS);
       this.countLate(outside);

@@ -25,8 +25,8 @@ export interface RowFile {
 export const RECORD_OF_ROW = "split_part(record_id, '-', 1)";
 
 const PATH = 'its path';
-/** A task that needs one partition of a file then fetches little else. */
-const ROW_FILES_PER_TASK = 10;
+/** DuckDB writes a large file on several threads, and a task that needs part of a smaller one fetches less else. */
+const ROW_FILES_PER_TASK = 2;
 
 const listOf = (paths: readonly string[]): string => `[${paths.map((path) => quoteText(globless(path))).join(', ')}]`;
 
@@ -105,11 +105,15 @@ export class Workspace {
   async stageTableFiles(table: string, partitions: readonly string[], staging: Staging): Promise<void> {
     const chosen = new Set(partitions);
     const groups = await this.rows<FileGroup>(`SELECT DISTINCT dt, ${ORIGIN_OF_ROW} AS label FROM ${table}`);
+    const labels = new Map(groups.map(({ dt, label }) => [dt, label]));
+    // Where each partition has one origin, DuckDB need not work out each row's.
+    const isMixed = labels.size < groups.length;
     await writeGroups(
       this.database,
-      { table, label: ORIGIN_OF_ROW },
-      groups.filter(({ dt }) => chosen.has(dt)),
-      ({ dt, label }, path) => staging.storeFile(repairedFileKey(this.job.stream.table, dt, label), path),
+      isMixed ? { table, label: ORIGIN_OF_ROW } : { table },
+      groups.flatMap(({ dt, label }) => (chosen.has(dt) ? { dt, label: isMixed ? label : '' } : [])),
+      ({ dt, label }, path) =>
+        staging.storeFile(repairedFileKey(this.job.stream.table, dt, isMixed ? label : (labels.get(dt) ?? '')), path),
     );
   }
 
