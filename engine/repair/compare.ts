@@ -247,6 +247,7 @@ class Comparer {
 export const comparing: Phase<RebuildRequest, Partition[], Comparison> = {
   name: 'compare',
   title: 'Rebuilding partitions',
+  isSql: true,
   plan: (job, after) => inTasks(partitionsOf(job, after), job.limits),
   run: (job, partitions) =>
     withWorkspace(job, async (workspace) => {

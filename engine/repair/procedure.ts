@@ -27,6 +27,8 @@ export interface Limits {
   readonly diskBytes: number;
   /** For DuckDB. */
   readonly memoryMegabytes: number;
+  /** How many tasks of a phase with `isSql` run at once in one process. Each may use that memory. */
+  readonly sqlTasks: number;
 }
 
 export const LOCAL_LIMITS: Limits = {
@@ -39,6 +41,7 @@ export const LOCAL_LIMITS: Limits = {
   tasks: 500,
   diskBytes: Infinity,
   memoryMegabytes: 400,
+  sqlTasks: 2,
 };
 
 /** A function has 15 minutes, 3 GB of memory and 10 GB of disk, and one batch may take five minutes to transform. */
@@ -49,6 +52,7 @@ export const FUNCTION_LIMITS: Limits = {
   milliseconds: 300_000,
   diskBytes: 4e9,
   memoryMegabytes: 1500,
+  sqlTasks: 1,
 };
 
 /** Where the steps run: in a stream's repair function, or in the command's own process. */
@@ -103,6 +107,8 @@ export interface Phase<Request, Task = unknown, Findings = object, J = Job<Reque
   readonly name: string;
   /** For the progress line. */
   readonly title: string;
+  /** Its tasks mostly wait for DuckDB, which writes files on one thread, so several can share a process. */
+  readonly isSql?: boolean;
   plan(job: J, after?: string): AsyncIterable<Planned<Task>>;
   run(job: J, task: Task): Promise<Findings & Done<Task>>;
 }

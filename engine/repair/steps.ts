@@ -161,7 +161,7 @@ export class Steps<J extends AnyJob = AnyJob> {
   }
 }
 
-/** Runs a repair to its end in this process, one task at a time. */
+/** Runs a repair to its end in this process. */
 export async function runSteps<J extends AnyJob, Report>(
   procedure: Procedure<never, Report, J>,
   job: J,
@@ -171,10 +171,15 @@ export async function runSteps<J extends AnyJob, Report>(
   for (let position: Position = { holding: job.work.holding, stage: 0 }; ;) {
     const next = await steps.advance(position);
     if ('outcome' in next) return next.outcome as Outcome<Report>;
-    for (const [index, first] of next.tasks.entries()) {
-      onProgress(next.phase, next.phase.planned - next.tasks.length + index);
+    const { phase, tasks } = next;
+    const isSql = procedure.phases.some((each) => each.isSql && each.name === phase.name);
+    let done = phase.planned - tasks.length;
+    const run = async (first: string): Promise<void> => {
+      onProgress(phase, done);
       for (let task: string | undefined = first; task !== undefined;) task = await steps.work(task);
-    }
+      done++;
+    };
+    await concurrently(tasks, run, isSql ? job.limits.sqlTasks : 1);
     position = next.position;
   }
 }
