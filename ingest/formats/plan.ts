@@ -60,6 +60,7 @@ interface Format<Plan extends ReadPlan> {
 }
 
 const SAMPLED_ROWS = 200;
+const SAMPLED_IN_SHORT_FILE = 3;
 const MOST_EXAMPLES = 5;
 
 const commonPlan = ({ gzip, encoding }: Head, { read }: ReadSpec): CommonPlan => ({
@@ -87,7 +88,8 @@ export const isStoredPlainly = ({ gzip, encoding = 'utf-8', rowsAt }: Stored): b
 /** Detects what the first rows show, so that few files have to be read twice. */
 function withNotationOf<Plan extends ReadPlan>(rows: readonly RawRow[], plan: Plan, reader: RowReader): Plan {
   const { currencies } = reader.context.clues;
-  for (const row of rows) {
+  // To read all of a short file here would cost as much as reading it twice.
+  for (const row of rows.length < SAMPLED_ROWS ? rows.slice(0, SAMPLED_IN_SHORT_FILE) : rows) {
     const known = currencies.size;
     // Only a row that lands gives its column a currency.
     if (typeof reader.read(row, 0) !== 'string')

@@ -70,6 +70,7 @@ function numericMoment(whole: string, fraction: string, unit: Notation['numericD
     if (/[1-9]/.test(fraction) || Number(whole) < EXCEL_DAYS.afterFalseLeapDay) return NO_SUCH_TIME;
     return momentAt((Number(whole) - EXCEL_DAYS.inUnixEpoch) * DAY_MS, '');
   }
+  if (unit === 'unix-seconds' && fraction === '') return momentAt(Number(whole) * 1000, '');
   const picoseconds = BigInt(whole + fraction.padEnd(unit === 'unix-seconds' ? 12 : 9, '0'));
   const second = 10n ** 12n;
   const rest = ((picoseconds % second) + second) % second;
