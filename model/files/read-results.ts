@@ -83,7 +83,9 @@ export const describeNullWords = (words: number): string => `${count(words, 'val
 export function describeConversion(file: string, converted: Converted): string[] {
   const { missingColumns, undeclaredColumns, rejectedRows, faults, skippedLines, nullWords, erasedRows } = converted;
   return [
-    missingColumns.length > 0 && `${file}: not in the file, so null: ${missingColumns.join(', ')}`,
+    converted.rows > 0 &&
+      missingColumns.length > 0 &&
+      `${file}: not in the file, so null: ${missingColumns.join(', ')}`,
     undeclaredColumns.length > 0 && `${file}: not declared, so left out: ${undeclaredColumns.join(', ')}`,
     skippedLines && `${file}: ${count(skippedLines, 'line')} skipped as titles, notes or totals`,
     erasedRows && `${file}: ${describeErased(erasedRows)}`,
