@@ -26,7 +26,8 @@ export function describeRebuild(name: string, rebuilt: Finished<Rebuilt>, dryRun
     ),
     rewritten > partitions.length && `and ${count(rewritten - partitions.length, 'more partition')}`,
     carried > 0 && `kept as stored, having no kept source: ${count(carried, 'row')}`,
-    excluded > 0 && `excluded: ${count(excluded, 'row')}. Their sources stay, so this erases nothing.`,
+    excluded > 0 &&
+      `excluded: ${count(excluded, 'row')}. Their sources stay, so this is no erasure. To remove a person, use: lakewright erase`,
     rejected > 0 &&
       `had landed, and rejected by today's code: ${count(rejected, 'row')}. See "lakewright rejects ${name}".`,
     dropped > 0 && `had landed, and dropped by today's code: ${count(dropped, 'row')}`,

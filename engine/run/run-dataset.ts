@@ -1,5 +1,6 @@
 import { UsageError } from '../../model/core/errors';
 import type { Dataset } from '../../model/platform/platform';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import type { RunSummary } from '../core/run-summary';
 import type { Target } from '../core/target';
 import { withDatasetLease } from '../repair/dataset-lease';
@@ -28,7 +29,9 @@ export async function landFiles(
     }
     case 'files': {
       const { runFiles } = await import('../landing/run-files');
-      return leased(() => runFiles(target, dataset, paths));
+      const summary = await leased(() => runFiles(target, dataset, paths));
+      if (identifiesPeople(dataset)) await (await import('../privacy/local-erasure')).sweepLocally(target, dataset);
+      return summary;
     }
   }
 }

@@ -3,6 +3,8 @@ import { assertValid } from '../../model/core/declaration';
 import { storedName } from '../../model/core/renames';
 import { markKey } from '../../model/expiry/mark';
 import { isExpiring } from '../../model/expiry/settings';
+import { LISTS } from '../../model/privacy/names';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import { deployedDeduplicatedSql } from '../../model/streams/deduplicated';
 import { deduplicatedName, type Stream } from '../../model/streams/stream';
 import { validatorSettings } from '../../model/streams/validator-settings';
@@ -16,6 +18,7 @@ import { addGlueTable } from '../lake/glue-table';
 import { addGlueView } from '../lake/glue-view';
 import type { Lake } from '../lake/lake';
 import { StreamPoller } from '../pollers';
+import { Erasures } from '../privacy/erasures';
 import { StreamRepairs } from '../repair/stream-repairs';
 import { addDeliveryStream } from './delivery-stream';
 import { addIntake, type Intake } from './intake';
@@ -43,6 +46,7 @@ export class StreamPipeline extends Module {
     addFeed(this, { lake, stream, validator, table });
     addStreamAlarms(this, stream);
     StreamRepairs.of(lake).addFunction(this, stream, table);
+    if (identifiesPeople(stream)) Erasures.of(lake).addFunction(this, stream);
     if (isExpiring(stream)) addExpiry(this, lake, stream);
     this.producerPolicyArn = this.addProducerPolicy(stream);
     if (stream.poller)
@@ -85,6 +89,7 @@ export class StreamPipeline extends Module {
     // The first currency sign that lands in a column is noted there.
     lake.grantObjects(validator.role, ['read', 'write'], [`${layout.state(stream)}currencies/`]);
     if (stream.expiry?.expireAfter) lake.grantObjects(validator.role, ['read'], [markKey(layout.state(stream))]);
+    if (identifiesPeople(stream)) lake.grantObjects(validator.role, ['read'], [LISTS]);
     // For rows that belong in another partition than their record's, or do not fit the reply.
     this.intake.grantPut(validator.role);
     return validator;

@@ -48,7 +48,7 @@ export type Test =
 export type State =
   | Task
   | ({ readonly Type: 'Pass'; readonly Result?: unknown } & Flow & Transition)
-  | ({ readonly Type: 'Wait'; readonly Seconds: number } & Transition)
+  | ({ readonly Type: 'Wait' } & ({ readonly Seconds: number } | { readonly SecondsPath: Path }) & Transition)
   | { readonly Type: 'Choice'; readonly Choices: readonly (Test & { Next: string })[]; readonly Default: string }
   | ({
       readonly Type: 'Map';

@@ -1,0 +1,79 @@
+import { RowIds } from '../../ingest/records/row-ids';
+import { parseExact, tryParse } from '../../ingest/values/json';
+import { declaredNotation } from '../../ingest/values/notation';
+import type { Column } from '../../model/core/columns';
+import type { PassRequest } from '../../model/privacy/passes';
+import type { EraseSettings } from '../../model/privacy/plan';
+import type { People } from '../../model/privacy/subjects';
+import type { ObjectStore } from '../../runtime/object-store';
+import type { Named } from '../erased/parquet-sieve';
+import type { Uploads } from '../landing/uploads';
+import type { AnyJob, Limits } from '../repair/procedure';
+import type { WorkArea } from '../repair/work-area';
+import type { Validator } from '../streams/validator';
+import { Mentions } from './mentions';
+
+/** Where a dataset's passes run: in its function, or in the command's own process. */
+export interface Site {
+  readonly dataset: EraseSettings;
+  readonly limits: Limits;
+  readonly landing: ObjectStore;
+  readonly uploads: Uploads;
+  /** For a stream: a new validator with its transform. */
+  readonly newValidator: () => Validator;
+  readonly hasTransform: boolean;
+  /** A sweep leaves younger uploads to the next one, because their rejected rows may not be stored yet. */
+  readonly landingMs: number;
+}
+
+export function named(subject: string, ids: readonly string[]): Named {
+  const known = new Set(ids);
+  return { subject, ids, has: (asked, id) => asked === subject && known.has(id) };
+}
+
+/** One pass over one dataset. */
+export class ErasureJob implements AnyJob<PassRequest> {
+  readonly limits: Limits;
+  readonly columns: readonly Column[];
+  /** Empty where the people are known only by their hashes. */
+  readonly ids: readonly string[];
+  readonly mentions: Mentions;
+  /** Whether an id has a character that some format writes otherwise, such as a quote or an umlaut. */
+  readonly mayBeEscaped: boolean;
+  private readonly rowIds: RowIds;
+  private readonly known = new Map<string, unknown>();
+
+  constructor(
+    readonly site: Site,
+    readonly request: PassRequest,
+    readonly work: WorkArea,
+    readonly people: People | Named,
+  ) {
+    const { dataset } = site;
+    const { columns, read } = dataset.kind === 'stream' ? dataset.stream : dataset.files.spec;
+    // A request about one subject is not about the others' columns.
+    const isSought = ({ identifies }: Column): boolean => !('subject' in people) || identifies === people.subject;
+    this.columns = columns.map((column) => (isSought(column) ? column : { ...column, identifies: undefined }));
+    this.limits = site.limits;
+    this.ids = 'ids' in people ? people.ids : [];
+    this.mentions = new Mentions(this.ids);
+    this.mayBeEscaped = this.ids.some((id) => /[^\w.@+|: -]/.test(id));
+    this.rowIds = new RowIds(this.columns, declaredNotation(read));
+  }
+
+  /** Whether an input is theirs by its own id. Undefined: it has none that can be read. */
+  owns(input: unknown): boolean | undefined {
+    return this.rowIds.inInput(this.people, input);
+  }
+
+  /** For text that did not land: by its id if it is a row of JSON that has one, and otherwise by its bytes. */
+  ownsText(text: string): boolean {
+    return this.owns(tryParse(text, parseExact)) ?? this.mentions.in(text);
+  }
+
+  /** What all tasks of this call share, such as the results of an earlier phase. */
+  once<T>(name: string, make: () => T): T {
+    if (!this.known.has(name)) this.known.set(name, make());
+    return this.known.get(name) as T;
+  }
+}

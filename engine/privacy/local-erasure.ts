@@ -1,0 +1,83 @@
+import { passRequest, type PassRequest } from '../../model/privacy/passes';
+import { LakewrightError } from '../../model/core/errors';
+import type { Files } from '../../model/files/files';
+import { erasurePlan, eraseSettings, personalDatasets, type PersonalDataset } from '../../model/privacy/plan';
+import type { People } from '../../model/privacy/subjects';
+import type { Stream } from '../../model/streams/stream';
+import { FolderStore } from '../../runtime/folder-store';
+import { Progress } from '../../runtime/progress';
+import type { Target } from '../core/target';
+import { erasedPeople } from '../erased/list';
+import { unversionedUploads } from '../landing/uploads';
+import { withDatasetLease } from '../repair/dataset-lease';
+import { LOCAL_LIMITS, type Limits } from '../repair/procedure';
+import { describeProgress, runSteps } from '../repair/steps';
+import { loadValidator } from '../streams/load-validator';
+import { Erasure, type Engines, type ErasureRequest } from './erasure';
+import type { Found } from './found';
+import { ErasureJob, named, type Site } from './job';
+import { procedureOf } from './procedures';
+import type { Report } from './receipt';
+
+async function runPass(
+  target: Target,
+  dataset: PersonalDataset,
+  request: PassRequest,
+  people: People,
+  limits?: Partial<Limits>,
+): Promise<Found> {
+  const landing = target.store('landing');
+  const site: Site = {
+    dataset: eraseSettings(target.deployment, dataset),
+    limits: { ...LOCAL_LIMITS, ...limits },
+    landing,
+    uploads: unversionedUploads(landing),
+    newValidator: () => loadValidator(dataset as Stream),
+    hasTransform: dataset.kind === 'stream' && dataset.transform !== undefined,
+    landingMs: 0,
+  };
+  const progress = new Progress();
+  const { report } = await withDatasetLease(target, dataset, 'erasure', (work) => {
+    const job = new ErasureJob(site, request, work, people);
+    return runSteps(procedureOf(job), job, (phase, done) =>
+      progress.update(`${dataset.name}: ${describeProgress(phase, done)}`),
+    );
+  }).finally(() => progress.clear());
+  return report as Found;
+}
+
+async function loadWarehouse(target: Target): Promise<void> {
+  const [{ runLocalElt }, { compactLocalWarehouse }] = await Promise.all([
+    import('../warehouse/local-elt'),
+    import('./local-warehouse'),
+  ]);
+  const failures = (await runLocalElt(target)).flatMap(({ refusals = [] }) => refusals);
+  await compactLocalWarehouse(target);
+  if (failures.length > 0) throw new LakewrightError(failures.join('\n'));
+}
+
+/** Runs an erasure to its end on the local lake. */
+export async function eraseLocally(target: Target, request: ErasureRequest, limits?: Partial<Limits>): Promise<Report> {
+  const [people, startedAt] = [named(request.subject, request.ids), Date.now()];
+  const datasets = new Map(personalDatasets(target.project.platform).map((dataset) => [dataset.name, dataset]));
+  const engines: Engines = {
+    lake: target.store('lake'),
+    step: (_name, work) => work(),
+    // Each command that lands rows holds its dataset's lease, which every pass waits for.
+    async settle() {
+      for (const store of [target.store('lake'), target.store('landing')])
+        if (store instanceof FolderStore) store.deleteDrafts(startedAt);
+    },
+    pass: (name, pass) => runPass(target, datasets.get(name) as PersonalDataset, pass, people, limits),
+    loadWarehouse: () => loadWarehouse(target),
+    rebuild: async (jobs) => void (await (await import('../tables/refresh')).refresh(target, { jobs, full: true })),
+    refreshSpice: () => Promise.reject(new Error('The local lake has no SPICE.')),
+  };
+  return new Erasure(erasurePlan(target.deployment, request.subject, true), request, engines).run();
+}
+
+/** Cuts the rows of people who have been erased out of a file set's new uploads. */
+export async function sweepLocally(target: Target, dataset: Files): Promise<void> {
+  const people = await erasedPeople(target.store('lake'), dataset)();
+  if (people) await runPass(target, dataset, passRequest('sweep'), people);
+}

@@ -1,0 +1,81 @@
+const IS_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[A-Za-z\d]/.test(String.fromCharCode(byte))));
+/** Between two letters or digits, these make one longer id of both. */
+const JOINERS = Buffer.from('-_.@+');
+const FILTER_MASK = 2 ** 20 - 1;
+/** For this many ids, a search for each is quicker than one look at every word. */
+const MOST_SEARCHES = 8;
+
+interface Needle {
+  readonly bytes: Buffer;
+  /** Where the word that it is found by ends within it. */
+  readonly anchor: number;
+}
+
+const step = (hash: number, byte: number): number => (Math.imul(hash, 131) + byte) & 0x3fffffff;
+const isWordAt = (bytes: Buffer, at: number): boolean => IS_WORD[bytes[at] ?? 0] === 1;
+const isJoinedAt = (bytes: Buffer, at: number, direction: number): boolean =>
+  isWordAt(bytes, at) || (JOINERS.includes(bytes[at] ?? 0) && isWordAt(bytes, at + direction));
+
+/** Finds ids in bytes of any format, in one pass however many ids there are. */
+export class Mentions {
+  private readonly searched: Buffer[] = [];
+  private readonly byWord = new Map<number, Needle[]>();
+  private readonly filter = new Uint8Array(FILTER_MASK + 1);
+
+  constructor(ids: readonly string[]) {
+    const needles = ids.map((id) => Buffer.from(id));
+    const words = needles.map((bytes) => [...bytes.toString('latin1').matchAll(/[A-Za-z\d]+/g)]);
+    const uses = new Map<string, number>();
+    for (const [word] of words.flat()) uses.set(word, (uses.get(word) ?? 0) + 1);
+    for (const [index, bytes] of needles.entries()) {
+      // The word that the fewest ids share is the least likely to be in every record.
+      const [rarest] = words[index]!.sort(([a], [b]) => uses.get(a)! - uses.get(b)! || b.length - a.length);
+      if (!rarest || ids.length <= MOST_SEARCHES) this.searched.push(bytes);
+      else this.add({ bytes, anchor: rarest.index + rarest[0].length }, Buffer.from(rarest[0]).reduce(step, 0));
+    }
+  }
+
+  /** Whether the text holds an id on its own, and not as a part of a longer one. */
+  in(text: Buffer | string): boolean {
+    const bytes = typeof text === 'string' ? Buffer.from(text) : text;
+    return this.spans(bytes).some(([from, to]) => !isJoinedAt(bytes, from - 1, -1) && !isJoinedAt(bytes, to, 1));
+  }
+
+  /** Where ids stand with no letter or digit next to them, in order. */
+  spans(bytes: Buffer): [from: number, to: number][] {
+    const found: [number, number][] = [];
+    const note = (from: number, to: number): void => {
+      if (!isWordAt(bytes, from - 1) && !isWordAt(bytes, to)) found.push([from, to]);
+    };
+    for (const needle of this.searched)
+      for (let at = -1; (at = bytes.indexOf(needle, at + 1)) >= 0;) note(at, at + needle.length);
+    for (const [end, hash] of this.byWord.size > 0 ? this.knownWords(bytes) : []) {
+      for (const { bytes: needle, anchor } of this.byWord.get(hash) ?? []) {
+        const [from, to] = [end - anchor, end - anchor + needle.length];
+        if (from >= 0 && to <= bytes.length && needle.compare(bytes, from, to) === 0) note(from, to);
+      }
+    }
+    return found.sort(([a], [b]) => a - b);
+  }
+
+  private knownWords(bytes: Buffer): [end: number, hash: number][] {
+    const { filter } = this;
+    const words: [number, number][] = [];
+    let hash = 0;
+    for (let at = 0; at < bytes.length; at++) {
+      const byte = bytes[at]!;
+      const isWord = IS_WORD[byte]!;
+      // Arithmetic, because a branch at the end of each word could not be predicted.
+      if (filter[hash & FILTER_MASK & (isWord - 1)] === 1) words.push([at, hash]);
+      hash = step(hash, byte) & -isWord;
+    }
+    return [...words, [bytes.length, hash]];
+  }
+
+  private add(needle: Needle, hash: number): void {
+    // Every byte within a word looks at the filter's first place, so that must stay empty.
+    if ((hash & FILTER_MASK) === 0) return void this.searched.push(needle.bytes);
+    this.filter[hash & FILTER_MASK] = 1;
+    if (!this.byWord.get(hash)?.push(needle)) this.byWord.set(hash, [needle]);
+  }
+}
