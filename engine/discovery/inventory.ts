@@ -43,7 +43,7 @@ export async function readInventory(folder: DiscoveredFolder): Promise<Inventory
 
 export async function changeInventory(
   folder: DiscoveredFolder,
-  change: (current: Inventory | undefined) => Inventory | undefined,
+  change: (current: Inventory | undefined) => Promise<Inventory | undefined> | Inventory | undefined,
 ): Promise<Inventory | undefined> {
   return (await changeJson(folder.lake, keyOf(folder), change)).after;
 }

@@ -35,7 +35,7 @@ export async function survey(folder: DiscoveredFolder, options: SurveyOptions = 
   const inventory = await openInventory(folder, uploads, options.rebuild);
   const { recipe } = inventory;
   const pending = unseen(inventory, uploads);
-  const record = async (change: (current: Inventory) => Inventory | undefined): Promise<boolean> =>
+  const record = async (change: (current: Inventory) => Promise<Inventory> | Inventory | undefined): Promise<boolean> =>
     (await changeInventory(folder, (current) => (current?.recipe === recipe ? change(current) : undefined)))?.recipe ===
     recipe;
 
@@ -48,15 +48,32 @@ export async function survey(folder: DiscoveredFolder, options: SurveyOptions = 
       batch,
       async (entry) => [entry[0], await inspect(folder, entry, recipe, reading)] as const,
     );
-    const versions = batch.map(([file, { version }]) => [file, version] as const);
-    const kept = await record((current) => ({
-      ...current,
-      candidates: withFiles(current.candidates ?? [], new Map(schemas)),
-      seen: [...new Map([...current.seen, ...versions])],
-    }));
+    const kept = await record(async (current) => {
+      const versions = await stillNewest(folder, batch, current);
+      return {
+        ...current,
+        candidates: withFiles(current.candidates ?? [], new Map(schemas.filter(([file]) => versions.has(file)))),
+        seen: [...new Map([...current.seen, ...versions])],
+      };
+    });
     if (!kept) return false;
   }
   return record((current) => (current.complete ? undefined : { ...current, complete: true }));
+}
+
+/** The versions to record, by file. A slow survey must not undo what a later one has seen, or no run would land it. */
+async function stillNewest(
+  { uploads, prefixes }: DiscoveredFolder,
+  entries: readonly Entry[],
+  inventory: Inventory,
+): Promise<Map<string, string>> {
+  const seen = new Map(inventory.seen);
+  const kept = await concurrently(entries, async ([file, { version }]): Promise<[string, string][]> => {
+    const isOvertaken =
+      seen.has(file) && (await uploads.versions(prefixes.uploads + file))[0]?.version === seen.get(file);
+    return isOvertaken ? [] : [[file, version]];
+  });
+  return new Map(kept.flat());
 }
 
 async function openInventory(

@@ -4,7 +4,9 @@ import { join, resolve } from 'node:path';
 import { localTarget } from '../../../cli/core/target';
 import { carryOver, landAgain, runFiles } from '../../../engine/landing/run-files';
 import { readWhileUploading } from '../../../engine/landing/upload';
-import { runFolder } from '../../../engine/discovery/run-folder';
+import { backlogOf } from '../../../engine/discovery/backlog';
+import { localFolder, runFolder } from '../../../engine/discovery/run-folder';
+import { survey } from '../../../engine/discovery/survey';
 import { fileStates } from '../../../engine/repair/file-states';
 import { FolderStore } from '../../../runtime/folder-store';
 import { withDuckDb } from '../../../runtime/duckdb';
@@ -126,6 +128,19 @@ test.each([visits, folder('visits')])('three runs of one file at once land it on
     await Promise.all([run('a.csv'), run('a.csv'), run('a.csv')]);
     expect(await select('SELECT day FROM t ORDER BY id')).toEqual([[`2020-${month}-01`], ['2020-03-01']]);
   }
+});
+
+test("a folder's slow survey of an old version does not keep the newer one from landing", async () => {
+  const dataset = folder('visits');
+  const { target } = project(dataset);
+  const dock = localFolder(target, dataset);
+  const upload = (text) => target.store('landing').put('visits/a.csv', text);
+  await upload('id\n1\n');
+  const listedEarly = await dock.uploads.current('visits/');
+  await upload('id\n22\n');
+  await survey(dock);
+  await survey({ ...dock, uploads: { ...dock.uploads, current: async () => listedEarly } });
+  expect((await backlogOf(dock)).tasks).toHaveLength(1);
 });
 
 test('the samples of uploads land once, with quoted commas and line breaks, under one set of types', async () => {
