@@ -6,6 +6,8 @@ export interface Upload {
   readonly version: string;
   readonly bytes: number;
   readonly uploadedAt: string;
+  /** When an erasure stored this version in place of the user's own. */
+  readonly rewrittenAt?: string;
 }
 
 export interface PublishedObject {

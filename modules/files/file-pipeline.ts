@@ -8,6 +8,8 @@ import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
 import { projectedPartitioning } from '../../model/files/read-partitions';
 import { catalogColumns, isBatched, isNumbered } from '../../model/files/row-numbers';
+import { LISTS } from '../../model/privacy/names';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import { addAlarm, datasetMetric } from '../core/alarm';
 import { addFreshnessAlarm } from '../core/freshness-alarm';
 import type { LambdaFunction } from '../core/lambda-function';
@@ -18,6 +20,7 @@ import { EventTrigger, ScheduledTrigger, type Invocable } from '../core/triggers
 import { addExpiry } from '../expiry/dataset-expiry';
 import { addGlueTable } from '../lake/glue-table';
 import type { Lake } from '../lake/lake';
+import { Erasures } from '../privacy/erasures';
 import { grantAnnounce } from '../workflow/announce';
 import { addImport } from './bucket-import';
 import { addConverter } from './converter';
@@ -47,6 +50,10 @@ export class FilePipeline extends Module {
     addImport(this, lake, files, ready, batched);
     this.uploaderPolicyArn = uploader.reference;
     addFreshnessAlarm(this, files);
+    if (identifiesPeople(files)) {
+      lake.grantObjects(converter.role, ['read'], [LISTS]);
+      Erasures.of(lake).addFunction(this, files);
+    }
     if (isExpiring(files)) addExpiry(this, lake, files);
     if (files.maxRejectedRows > 0) {
       addAlarm(this, {
