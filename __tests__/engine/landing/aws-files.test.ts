@@ -1,5 +1,6 @@
 import { awsFiles } from 'lakewright';
 import { gzipSync } from 'node:zlib';
+import { describeConversion } from '../../../model/files/read-results';
 import { useReader } from '../../ingest/support';
 
 const { convert } = useReader();
@@ -47,6 +48,12 @@ test('VPC Flow Logs land by their header, with dashes as null', async () => {
     { account_id: '000011112222', bytes: '180', start_time: '2026-02-02 02:40:00', end_time: '2026-02-02 02:41:00' },
     { srcaddr: null, bytes: null, log_status: 'SKIPDATA' },
   ]);
+});
+
+test('a file that is no flow log is refused with the delimiter that was tried, and an empty one lands without a note', async () => {
+  const { faults } = await convert('Some other text\n', awsFiles.vpcFlowLogs);
+  expect(faults[0].cause).toContain('with the delimiter " ".');
+  expect(describeConversion('empty.gz', await convert(gzipSync(''), awsFiles.vpcFlowLogs))).toEqual([]);
 });
 
 describe("a load balancer's log", () => {
