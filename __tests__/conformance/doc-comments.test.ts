@@ -1,5 +1,5 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import ts from 'typescript';
 import { execute } from '../support/cli';
 import { projectRoot } from '../support/files';
@@ -41,8 +41,57 @@ const exported = Object.keys(ENTRIES).flatMap((entry, index) =>
 const examplesOf = (symbol) =>
   symbol.getJsDocTags().flatMap(({ name, text }) => (name === 'example' ? ts.displayPartsToString(text) : []));
 
+const functions = exported.map(({ symbol }) => symbol).filter(({ flags }) => flags & ts.SymbolFlags.Function);
+const isOurs = (node) => !node.getSourceFile().fileName.includes('node_modules');
+const hasComment = (symbol) => symbol.getDocumentationComment(checker).length > 0;
+
+/** Whether the product makes values of this type, such as a dataset or a construct. They are passed on, not filled in. */
+const isMade = (type) => ['faults', 'node', 'names', 'kind'].some((name) => type.getProperty(name));
+
+/** The properties of every object that a public function, constructor or declaration's method takes, at any depth. */
+function publicOptions() {
+  const [seen, options] = [new Set(), new Set<ts.PropertySignature>()];
+  function visit(node) {
+    // Conditional types only check what is written.
+    if (seen.has(node) || !isOurs(node) || ts.isFunctionLike(node) || ts.isConditionalTypeNode(node)) return;
+    seen.add(node);
+    if (ts.isPropertySignature(node)) {
+      if (!node.questionToken && isMade(checker.getTypeAtLocation(node))) return;
+      // What is written inline is described by the option that holds it.
+      const isInline = ts.findAncestor(node.parent, (each) => ts.isPropertySignature(each) || ts.isParameter(each));
+      if (ts.isInterfaceDeclaration(node.parent) || (node.questionToken && !isInline)) options.add(node);
+    }
+    if (ts.isTypeReferenceNode(node) || ts.isExpressionWithTypeArguments(node)) {
+      const named = checker.getSymbolAtLocation(node.typeName ?? node.expression);
+      const symbol = named.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(named) : named;
+      if (!isMade(checker.getDeclaredTypeOfSymbol(symbol))) symbol.declarations?.forEach(visit);
+    }
+    ts.forEachChild(node, visit);
+  }
+  for (const { symbol } of exported) {
+    const members = [...(symbol.members?.values() ?? [])].flatMap(({ declarations }) => declarations);
+    const callables = [...symbol.declarations, ...members].filter(
+      (each) => ts.isFunctionLike(each) && !ts.isMethodDeclaration(each),
+    );
+    for (const { type } of callables.flatMap(({ parameters }) => parameters)) if (type) visit(type);
+  }
+  return [...options];
+}
+
+test('each public function and option has a doc comment, and each optional one gives its default', () => {
+  const isDocumented = (node) =>
+    node.questionToken
+      ? ts.getJSDocTags(node).some(({ tagName }) => tagName.text === 'default')
+      : ts.getJSDocCommentsAndTags(node).length > 0;
+  // A property that can have no value only keeps two forms of an option apart.
+  const options = publicOptions().filter(({ type }) => !['never', 'undefined'].includes(type.getText()));
+  const placeOf = (node) => `${relative(projectRoot, node.getSourceFile().fileName)}: ${node.name.getText()}`;
+  expect(options.length).toBeGreaterThan(200);
+  expect(options.filter((node) => !isDocumented(node)).map(placeOf)).toEqual([]);
+  expect(functions.filter((symbol) => !hasComment(symbol)).map(({ name }) => name)).toEqual([]);
+});
+
 test('each public function has an example', () => {
-  const functions = exported.map(({ symbol }) => symbol).filter(({ flags }) => flags & ts.SymbolFlags.Function);
   expect(functions.length).toBeGreaterThan(15);
   expect(functions.filter((symbol) => examplesOf(symbol).length === 0).map(({ name }) => name)).toEqual([]);
 });
