@@ -7,6 +7,7 @@ import * as expiry from './expiry/commands';
 import * as files from './files/commands';
 import * as init from './init/commands';
 import * as operate from './operate/commands';
+import * as privacy from './privacy/commands';
 import * as query from './query/commands';
 import * as report from './report/commands';
 import * as review from './review/commands';
@@ -31,7 +32,7 @@ const program = new Command('lakewright')
   .exitOverride();
 
 // Commands import their work when they run, so that --help stays quick.
-for (const feature of [synth, run, query, tables, files, report, review, operate, expiry, warehouse, init])
+for (const feature of [synth, run, query, tables, files, report, review, operate, privacy, expiry, warehouse, init])
   feature.register(program);
 
 function exitCodeFor(error: unknown): number {
