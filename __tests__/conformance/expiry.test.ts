@@ -104,10 +104,20 @@ async function copy(from, to, prefix) {
   for (const { key } of await listAll(from, prefix)) await to.put(key, (await from.get(key)).body);
 }
 
-test("a stream's first run closes its old partitions, and the next deletes them once a table has their history", async () => {
+test("a stream's old partitions are deleted once a table has their history, and then take no late row", async () => {
   expect(definitionFaults(definition)).toBe('');
   expect((await nightly('stream-events')).output.report.horizons).toEqual({ waitsFor: ['daily'] });
   expect(await partitions('events')).toHaveLength(2);
+
+  // The table writer's own test has it on Trino.
+  await copy(buckets.lake, local.target.store('lake'), 'state/events/expiry.json');
+  await local.refresh();
+  await copy(local.target.store('lake'), buckets.lake, 'state/lakewright-tables/jobs/');
+  expect((await nightly('stream-events')).output.report.counts).toMatchObject({ partitions: 1, sources: 1 });
+  expect(await partitions('events')).toEqual([recent.slice(0, 4)]);
+  const versions = [];
+  for await (const version of buckets.lake.versions(`tables/events/v1/dt=${old}/`)) versions.push(version);
+  expect(versions).not.toEqual([]);
 
   const data = btoa(JSON.stringify({ who: 'late', at: old }));
   const validator = names.arn('lambda', 'function:acme-test-events-validator');
@@ -115,16 +125,6 @@ test("a stream's first run closes its old partitions, and the next deletes them 
     records: [{ recordId: '1', approximateArrivalTimestamp: Date.now(), data }],
   });
   expect(reply.records).toMatchObject([{ result: 'Dropped' }]);
-
-  // The table writer's own test has it on Trino.
-  await copy(buckets.lake, local.target.store('lake'), 'state/events/expiry.json');
-  await local.refresh();
-  await copy(local.target.store('lake'), buckets.lake, 'state/lakewright-tables/jobs/');
-  expect((await nightly('stream-events')).output.report.counts).toMatchObject({ partitions: 1, sources: 2 });
-  expect(await partitions('events')).toEqual([recent.slice(0, 4)]);
-  const versions = [];
-  for await (const version of buckets.lake.versions(`tables/events/v1/dt=${old}/`)) versions.push(version);
-  expect(versions).not.toEqual([]);
 });
 
 test('a scheduled run fails, which raises the alarm, while the dataset is in use', async () => {

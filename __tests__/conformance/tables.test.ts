@@ -255,7 +255,7 @@ test('a derived and a keyed table keep their history through the loss of its row
   stack = await world.apply({ ...others, datasets: [...datasets, feed], tables: [...tables, notes, counts] });
   const changes = [change([1, 'set'], 0), change([2, 'set'], 1), change([2, 'leave out'], 40)];
   await deliver(world.bucket, layout, feed, changes);
-  await world.bucket.put('state/feed/expiry.json', JSON.stringify({ version: 1, closedBefore: Date.UTC(2026, 2, 2) }));
+  await world.bucket.put('state/feed/expiry.json', JSON.stringify({ version: 1, dueBefore: Date.UTC(2026, 2, 2) }));
   const jobs = ['notes', 'counts'];
   expect((await world.run({ jobs })).cause).toBeUndefined();
 

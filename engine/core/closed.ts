@@ -16,6 +16,6 @@ export async function closedBefore(
   { state, expiry, partition }: Closable,
 ): Promise<number | undefined> {
   if (!expiry?.expireAfter || !partition) return undefined;
-  const mark = (await readVersioned<ExpiryMark>(store, markKey(state)))?.value;
-  return mark && Math.min(mark.closedBefore, horizonAt(Date.now(), expiry.expireAfter, partition.every));
+  const closed = (await readVersioned<ExpiryMark>(store, markKey(state)))?.value.closedBefore;
+  return closed && Math.min(closed, horizonAt(Date.now(), expiry.expireAfter, partition.every));
 }

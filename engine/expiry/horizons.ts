@@ -1,7 +1,10 @@
+import { LakewrightError } from '../../model/core/errors';
 import { dayBefore } from '../../model/core/expiry';
 import { horizonAt, markKey, type ExpiryMark } from '../../model/expiry/mark';
 import { stateKey, type JobState } from '../../model/tables/state';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
+import { listManifests } from '../landing/manifests';
+import { earlierVersions } from '../repair/versions';
 import type { ExpiryJob, ExpiryPhase } from './job';
 
 /** What one run deletes. The times are epoch milliseconds, fixed at its start. */
@@ -10,15 +13,39 @@ export interface Horizons {
   readonly rows?: number;
   /** Sources, rejections and uploads that arrived before this time, whatever rows they gave. */
   readonly sources?: number;
-  /** The tables that have yet to make their history of some closed partitions, which therefore stay. */
+  /** The tables that have yet to make their history of some expired partitions, which therefore stay. */
   readonly waitsFor: readonly string[];
 }
 
 /** What has no period of its own, such as a rejected row, expires by when it arrived. */
 export const arrivalHorizon = ({ rows = 0, sources = 0 }: Horizons): number => Math.max(rows, sources);
 
-/** Closes the expired partitions, and finds which of them every table with a history has let go. */
-async function close({ work, settings }: ExpiryJob, closedBefore: number): Promise<Omit<Horizons, 'sources'>> {
+/** An earlier version of the table that holds rows which the present one has not taken over. */
+async function strandedIn({ work, settings }: ExpiryJob): Promise<string | undefined> {
+  if (settings.version === 1) return undefined;
+  switch (settings.kind) {
+    case 'stream':
+      return (await earlierVersions({ work, stream: settings.stream }))[0]?.table;
+    case 'files': {
+      const tables = (await listManifests(work.store, settings.prefixes)).map(({ landed }) => landed?.table);
+      return tables.find((table) => table && table !== settings.prefixes.table);
+    }
+  }
+}
+
+/** A table would make its history from the present version, and find it empty. */
+async function assertRebuilt(job: ExpiryJob): Promise<void> {
+  const { kind, name, keepers } = job.settings;
+  const earlier = keepers.length > 0 ? await strandedIn(job) : undefined;
+  if (earlier === undefined) return;
+  throw new LakewrightError(
+    `${kind} "${name}" has rows that are only under ${earlier}, so the history of "${keepers[0]}" would lack them. ` +
+      `Nothing was deleted. Run "lakewright rebuild ${name}", and deal with any rows that it leaves there.`,
+  );
+}
+
+/** Notes which partitions have expired, and closes those that every table with a history has let go. */
+async function close({ work, settings }: ExpiryJob, dueBefore: number): Promise<Omit<Horizons, 'sources'>> {
   const key = markKey(settings.state);
   const released = new Map<string, number>();
   for (const table of settings.keepers) {
@@ -26,13 +53,13 @@ async function close({ work, settings }: ExpiryJob, closedBefore: number): Promi
     released.set(table, state?.value.live?.history?.released[key] ?? -Infinity);
   }
   const known = (time: number): number | undefined => (Number.isFinite(time) ? time : undefined);
-  const rows = Math.min(closedBefore, ...released.values());
+  const rows = Math.min(dueBefore, ...released.values());
   await changeJson<ExpiryMark>(work.store, key, (mark) => ({
     version: 1,
-    closedBefore,
-    deletedBefore: known(Math.max(mark?.deletedBefore ?? -Infinity, rows)),
+    dueBefore,
+    closedBefore: known(Math.max(mark?.closedBefore ?? -Infinity, rows)),
   }));
-  return { rows: known(rows), waitsFor: [...released].flatMap(([table, time]) => (time < closedBefore ? table : [])) };
+  return { rows: known(rows), waitsFor: [...released].flatMap(([table, time]) => (time < dueBefore ? table : [])) };
 }
 
 export const closing: ExpiryPhase<object, ExpiryJob['settings'], Horizons> = {
@@ -46,6 +73,7 @@ export const closing: ExpiryPhase<object, ExpiryJob['settings'], Horizons> = {
     const now = Date.now();
     const sources = expiry.expireSourcesAfter && dayBefore(now, expiry.expireSourcesAfter);
     if (!expiry.expireAfter || !partition) return { sources, waitsFor: [] };
+    if (!job.request.dryRun) await assertRebuilt(job);
     const rows = horizonAt(now, expiry.expireAfter, partition.every);
     return { sources, ...(job.request.dryRun ? { rows, waitsFor: [] } : await close(job, rows)) };
   },

@@ -76,7 +76,7 @@ async function* partitionsOf(job: Rebuild, after?: string): AsyncIterable<Weighe
     .reverse();
   const closed = await closedBefore(work.store, stream);
   for await (const partition of storedPartitions(work.store, stream.table, request.range, after)) {
-    // It waits for its deletion, which may wait for a table to make its history of these rows.
+    // A killed expiry has left it, perhaps without its sources.
     if (endsBy(partition.dt, closed)) continue;
     while (due.length > 0 && due.at(-1)! <= partition.dt) {
       const dt = due.pop()!;

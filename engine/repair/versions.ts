@@ -15,7 +15,9 @@ export interface EarlierVersion {
   readonly isReadable: boolean;
 }
 
-const successionKey = ({ stream }: Job<unknown>): string => `${stream.state}succession.json`;
+type OfStream = Pick<Job<unknown>, 'work' | 'stream'>;
+
+const successionKey = ({ stream }: OfStream): string => `${stream.state}succession.json`;
 
 /** The key and text that say that the present version has taken over from all earlier ones. */
 export const succession = (job: Job<unknown>): [key: string, text: string] => [
@@ -24,7 +26,7 @@ export const succession = (job: Job<unknown>): [key: string, text: string] => [
 ];
 
 /** The versions that hold files which no rebuild has yet carried over in full, oldest first. */
-export async function earlierVersions(job: Job<unknown>): Promise<EarlierVersion[]> {
+export async function earlierVersions(job: OfStream): Promise<EarlierVersion[]> {
   const { work, stream } = job;
   if (stream.version === 1) return [];
   const oldest = (await readVersioned<Succession>(work.store, successionKey(job)))?.value.table ?? 1;

@@ -24,23 +24,23 @@ function boundary({ routes }: HistorySpec, timeOf: (mark: string) => number | un
 }
 
 /** A changed definition can read further back, or another dataset, so that more of its periods have lost their rows. */
-export function sealDeleted(job: JobSpec, build: Build, marks: Marks): void {
+export function sealClosed(job: JobSpec, build: Build, marks: Marks): void {
   const [spec, { history }] = [job.history, build];
   if (!spec || !history) return;
-  history.sealedBefore = Math.max(history.sealedBefore, ...boundary(spec, (key) => marks[key]?.deletedBefore));
+  history.sealedBefore = Math.max(history.sealedBefore, ...boundary(spec, (key) => marks[key]?.closedBefore));
 }
 
 /**
- * Turns into history what the closed partitions gave, which lets the expiry delete them.
+ * Turns into history what the expired partitions gave, which lets the expiry delete them.
  * @param marks as they were before the build was brought up to date.
  */
-export function sealClosed(job: JobSpec, build: Build, marks: Marks): void {
+export function sealDue(job: JobSpec, build: Build, marks: Marks): void {
   const spec = job.history;
-  const times = spec ? boundary(spec, (key) => marks[key]?.closedBefore) : [];
+  const times = spec ? boundary(spec, (key) => marks[key]?.dueBefore) : [];
   if (!spec || times.length === 0) return;
   const { sealedBefore = -Infinity, released = {}, hasRows } = build.history ?? {};
   for (const { mark } of spec.routes) {
-    if (marks[mark]) released[mark] = Math.max(released[mark] ?? -Infinity, marks[mark].closedBefore);
+    if (marks[mark]) released[mark] = Math.max(released[mark] ?? -Infinity, marks[mark].dueBefore);
   }
   build.history = { grain: spec.grain, sealedBefore: Math.max(sealedBefore, ...times), released };
   const periods = Object.keys(build.changes?.seen ?? build.periods);

@@ -15,7 +15,7 @@ import { listAll, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import { storedColumns } from '../../sql/tables/statements';
 import { partitionsOfBuild, type Partitions } from './fingerprints';
-import { historyLoss, sealClosed, sealDeleted, type Marks } from './history';
+import { historyLoss, sealDue, sealClosed, type Marks } from './history';
 import { inherit, nextStatement, observe, record } from './plan';
 import type { Answer, QueryEngine } from './query-engine';
 
@@ -66,7 +66,7 @@ export class JobRun {
     const loss = this.keptBuild(progress) ? undefined : historyLoss(job, state.live, choice);
     if (loss) return this.end({ status: 'failed', reason: loss });
     const build = this.chooseBuild(progress, choice);
-    sealDeleted(job, build, marks);
+    sealClosed(job, build, marks);
     if (state.live && build !== state.live) inherit(job, build, state.live, progress.look);
     while (progress.failure === undefined) {
       const sources = new Map<Source, Partitions>();
@@ -144,7 +144,7 @@ export class JobRun {
   private async complete(build: Build): Promise<Outcome> {
     const { job, state } = this;
     if (isCopy(job)) build.copiedUpTo = [...partitionsOfBuild(build).keys()].findLast((period) => period !== REST);
-    sealClosed(job, build, state.run?.marks ?? {});
+    sealDue(job, build, state.run?.marks ?? {});
     if (build === state.next) {
       this.retire(state.live);
       Object.assign(state, { live: build, next: undefined, isUnannounced: job.kind !== 'check' });

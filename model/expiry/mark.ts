@@ -9,10 +9,10 @@ import { periodAt, spanOf } from '../tables/periods';
  */
 export interface ExpiryMark {
   readonly version: 1;
-  /** No row lands in a partition before this. */
-  readonly closedBefore: number;
-  /** Partitions before this may have been deleted. It never moves back. */
-  readonly deletedBefore?: number;
+  /** The partitions before this have expired. A table that keeps its history takes them in at its next refresh. */
+  readonly dueBefore: number;
+  /** Every such table has done so up to here, so these partitions are deleted and take no rows. It never moves back. */
+  readonly closedBefore?: number;
 }
 
 /** @param state the dataset's state prefix. Users' data depends on this key: never change it. */

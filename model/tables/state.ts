@@ -58,7 +58,7 @@ export interface Build {
   changes?: { seen: Record<string, string>; unmerged?: string[] };
   /** For the copy of a stream: the last partition up to which it was whole at the end of a refresh. */
   copiedUpTo?: string;
-  /** For a table that keeps its history, once a source has closed a partition. */
+  /** For a table that keeps its history, once a partition of a source has expired. */
   history?: History;
   /** For a check: how many rows it gave, and some of them. */
   failures?: { readonly count: number; readonly sample: readonly Readonly<Record<string, string | null>>[] };

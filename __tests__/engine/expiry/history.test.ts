@@ -79,6 +79,15 @@ test('no row is deleted while a table that keeps its history fails to refresh, a
   ]);
 });
 
+test('nothing expires while a new version of the table lacks the rows that a history needs', async () => {
+  const lists = { datasets: [events], tables: [sums('daily', events)] };
+  const lake = expiringLake(lists, (await filled(lists.tables)).folder, 2);
+  await expect(lake.expire()).rejects.toThrow('only under tables/events/v1/');
+  await rebuildStream(lake.target, events);
+  await lake.expire();
+  expect(await lake.rows('SELECT (SELECT sum(n) FROM daily), sum(n) FROM events')).toEqual([[15, 12]]);
+});
+
 test('a changed table takes its history along, and loses none of it unless told to', async () => {
   const first = await filled([sums('daily', events)]);
   await first.expire();
