@@ -83,7 +83,12 @@ class ExpiringFile {
   private async deleteUpload({ file, upload }: UploadedFile): Promise<boolean> {
     const { uploads, settings, request } = this.job;
     const current = await uploads.head(settings.prefixes.uploads + file);
-    if (!current || +current.modified > Date.parse(upload.uploadedAt) || current.size !== upload.bytes) return false;
+    if (
+      !current ||
+      +current.modified > Date.parse(upload.rewrittenAt ?? upload.uploadedAt) ||
+      current.size !== upload.bytes
+    )
+      return false;
     if (!request.dryRun) await uploads.delete([current.key]);
     return true;
   }

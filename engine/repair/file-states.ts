@@ -71,7 +71,7 @@ export async function fileStates(target: Target, dataset: FileDataset): Promise<
   const statuses = files.map((file): FileStatus => {
     const [upload, manifest] = [uploads.get(file), manifests.get(file)];
     const read = manifest?.refused?.upload ?? manifest?.landed?.upload ?? manifest?.removed;
-    const readAt = read ? Date.parse(read.uploadedAt) : 0;
+    const readAt = read ? Date.parse(read.rewrittenAt ?? read.uploadedAt) : 0;
     const uploadedAt = Math.max(readAt, upload?.modified.getTime() ?? 0);
     const verdict: Verdict = manifest && uploadedAt === readAt ? verdictOn(manifest) : { state: 'waiting' };
     const earlier = manifest && earlierOf(manifest);

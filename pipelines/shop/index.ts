@@ -5,7 +5,7 @@ export const events = stream('events', {
   description: 'Page views, searches and purchases',
   columns: {
     message_id: { type: 'string', required: true, comment: 'The same for every retry of one event' },
-    user_id: { type: 'string', required: true },
+    user_id: { type: 'string', required: true, identifies: 'customer' },
     email: { type: 'string', sensitive: true },
     name: { type: 'string', required: true, oneOf: ['page_view', 'search', 'add_to_cart', 'purchase'] },
     properties: 'json',
@@ -25,7 +25,7 @@ export const orderChanges = stream('order_changes', {
   changes: { format: 'debezium', decimals: 'binary', times: 'microseconds' },
   columns: {
     id: { type: 'bigint', required: true },
-    user_id: 'string',
+    user_id: { type: 'string', identifies: 'customer' },
     status: 'string',
     total: 'decimal(12,2)',
     note: 'string',
