@@ -27,6 +27,7 @@ export const ASSUMED = {
   upkeep: {
     views: { transitions: 3, seconds: 2 },
     tables: { transitions: 6, seconds: 2 },
+    erase: { transitions: 30, seconds: 20 },
     expiry: { transitions: 20, seconds: 20 },
   },
 } as const;
@@ -46,5 +47,5 @@ export const NOTES = {
   tables:
     'A derived or keyed table is a tenth the size of its sources. An incremental refresh finds one period changed.',
   uncounted:
-    "Not counted: your own queries, QuickSight's users and SPICE capacity, logs, data transfer, tax and free allowances.",
+    "Not counted: your own queries, repairs and erasures, QuickSight's users and SPICE capacity, logs, data transfer, tax and free allowances.",
 } as const;

@@ -18,9 +18,11 @@ export function upkeepShares(facts: Facts): (readonly [owner: string, Share])[] 
   return [
     ['(warehouse)', share('views', 'warehouse-views', 'warehouse-setup')],
     ['(tables)', share('tables', 'tables-schedule', 'tables-writer')],
-    ...facts.platform.datasets.map((dataset) => {
-      const expiry = `${dataset.kind}-${storedName(dataset)}-expiry`;
-      return [dataset.name, share('expiry', expiry, expiry)] as const;
-    }),
+    ...facts.platform.datasets.flatMap((dataset) =>
+      (['expiry', 'erase'] as const).map((run) => {
+        const part = `${dataset.kind}-${storedName(dataset)}-${run}`;
+        return [dataset.name, share(run, part, part)] as const;
+      }),
+    ),
   ];
 }
