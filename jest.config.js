@@ -15,9 +15,14 @@ const shared = {
 };
 
 /** These need no other tool, but try so many large files, faults or state machine runs that they go with the slow tests. */
-const SWEEPS = ['landing/pieces', 'landing/workflows', 'repair/faults', 'tables/writer'].map(
-  (name) => `<rootDir>/__tests__/engine/${name}.test.ts`,
-);
+const SWEEPS = [
+  'expiry/files',
+  'expiry/history',
+  'landing/pieces',
+  'landing/workflows',
+  'repair/faults',
+  'tables/writer',
+].map((name) => `<rootDir>/__tests__/engine/${name}.test.ts`);
 
 module.exports = {
   maxWorkers: '100%',
