@@ -1,5 +1,7 @@
 import { expiryOf } from '../core/expiry';
+import { identifiesPeople } from '../privacy/subjects';
 import { STREAM_SOURCES } from '../streams/sources';
+import { contentsOf } from '../warehouse/declarations';
 import type { Deployment } from './deployment';
 import { tuningOf, type Environment } from './environment';
 import type { Platform } from './platform';
@@ -17,6 +19,8 @@ const ROLES_OF_KIND: Readonly<Record<string, number>> = {
 };
 const ROLES_OF_POLLER = 2;
 const ROLES_OF_EXPIRY = 2;
+const ROLES_OF_ERASURE = { shared: 2, dataset: 2 };
+const ROLES_OF_SPECTRUM_VIEWS = 3;
 const ROLES_OF_IMPORT = 4;
 const POLICIES_OF_READERS = 10;
 
@@ -29,6 +33,7 @@ export function quotaNeeds({ platform, environment }: Pick<Deployment, 'platform
     .filter(({ source }) => STREAM_SOURCES[source].hasShards)
     .map((stream) => tuningOf(stream, environment).shards ?? 0);
   const pollers = streams.filter(({ poller }) => poller).length;
+  const personal = platform.datasets.filter(identifiesPeople).length;
   return {
     firehoseStreams: streams.length + environment.feeds.length,
     onDemandStreams: shards.filter((count) => count === 0).length,
@@ -38,6 +43,8 @@ export function quotaNeeds({ platform, environment }: Pick<Deployment, 'platform
       sum(platform.declarations.map(({ kind }) => ROLES_OF_KIND[kind] ?? 0)) +
       pollers * ROLES_OF_POLLER +
       platform.datasets.filter(expiryOf).length * ROLES_OF_EXPIRY +
+      (personal > 0 ? ROLES_OF_ERASURE.shared + personal * ROLES_OF_ERASURE.dataset : 0) +
+      (contentsOf(platform.warehouse).views.length > 0 ? ROLES_OF_SPECTRUM_VIEWS : 0) +
       environment.feeds.length +
       environment.imports.length * ROLES_OF_IMPORT,
     iamPolicies: SHARED.policies + platform.datasets.length + platform.readers.length * POLICIES_OF_READERS,
