@@ -14,7 +14,11 @@ import { startProxy } from './proxy';
 export class Cloud {
   functions: Functions;
   proxy;
-  private redshift: Redshift;
+  /** The data set of each import that SPICE was asked for. */
+  readonly ingestions = new Map();
+  /** Stands between the state machines and their functions. */
+  through = (_function: string, _event, invoke) => invoke();
+  redshift: Redshift;
   private tasks;
   private queue = Promise.resolve();
   private readonly failures = [];
@@ -47,19 +51,24 @@ export class Cloud {
         const ids = this.put((each) => each.kinesis_source_configuration[0]?.kinesis_stream_arn === arn, Records);
         return { Records: ids.map((SequenceNumber) => ({ SequenceNumber })) };
       },
-      'states:StartExecution': ({ stateMachineArn, input }) => this.execute(stateMachineArn, JSON.parse(input)),
+      'states:StartExecution': ({ stateMachineArn, input, name }) =>
+        this.execute(stateMachineArn, JSON.parse(input), name),
+      'quicksight:CreateIngestion': ({ DataSetId, IngestionId }) => (this.ingestions.set(IngestionId, DataSetId), {}),
+      'quicksight:DescribeIngestion': ({ IngestionId }) =>
+        this.ingestions.has(IngestionId)
+          ? { Ingestion: { IngestionStatus: 'COMPLETED' } }
+          : Promise.reject(taskError('ResourceNotFoundException')),
       'states:DescribeExecution': ({ executionArn }) =>
         this.executions.get(executionArn) ?? Promise.reject(taskError('ExecutionDoesNotExist')),
     };
     this.proxy = await startProxy(this.moto, standIns, (...object) => this.announce(...object));
     this.functions = new Functions(this.applied, { aws: this.proxy.url, outsideWorld }, this.options.onNode24);
-    const invokers = this.applied
-      .all('aws_lambda_function')
-      .map(({ arn }) => [arn, (event) => this.functions.invoke(arn, event)]);
+    const invoke = (arn, event) => this.through(arn, event, () => this.functions.invoke(arn, event));
+    const invokers = this.applied.all('aws_lambda_function').map(({ arn }) => [arn, (event) => invoke(arn, event)]);
     this.tasks = {
       ...Object.fromEntries(invokers),
       'lambda:invoke': async ({ FunctionName, Payload }) => ({
-        Payload: await this.functions.invoke(FunctionName, Payload),
+        Payload: await invoke(FunctionName, Payload),
       }),
       ...glueTasks(this.moto, this.applied),
       batchExecuteStatement: calls.BatchExecuteStatement,
@@ -115,17 +124,21 @@ export class Cloud {
     }
   }
 
-  private execute(arn: string, input: object) {
+  private execute(arn: string, input: object, Name = randomUUID()) {
     const definition = JSON.parse(this.applied.find('aws_sfn_state_machine', { arn }).definition);
-    const Name = randomUUID();
     const Id = `${arn.replace(':stateMachine:', ':execution:')}:${Name}`;
+    if (this.executions.has(Id)) throw taskError('ExecutionAlreadyExists');
     this.executions.set(Id, { status: 'RUNNING' });
-    this.later(async () => {
+    const run = async (tasks = this.tasks) => {
       const context = { Execution: { Id, Name, StartTime: new Date().toJSON() } };
-      const { output, error, cause } = await runStateMachine(definition, input, this.tasks, context);
+      const { output, error, cause } = await runStateMachine(definition, input, tasks, context);
       this.executions.set(Id, { status: error ? 'FAILED' : 'SUCCEEDED', output: JSON.stringify(output), cause });
       if (error) throw new Error(`${Id} failed with ${error}: ${cause}`);
-    });
+    };
+    // An erasure waits for other executions, so it runs beside them, and its waits last until they have ended.
+    const afterOthers = ([name, task]) => [name, (event) => this.queue.then(() => task(event))];
+    if (!arn.endsWith('_erasure')) this.later(() => run());
+    else run(Object.fromEntries(Object.entries(this.tasks).map(afterOthers))).catch(() => {});
     return { executionArn: Id };
   }
 }

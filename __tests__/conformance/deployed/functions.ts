@@ -59,6 +59,7 @@ export class Functions {
 
   stop() {
     for (const { child } of this.started.values()) child.kill('SIGKILL');
+    this.started.clear();
   }
 
   private start(deployed) {

@@ -19,11 +19,11 @@ export function needsOf(call, applied, names): Need[] {
     };
   }
 
-  function s3({ method, bucket, key, query, deleted, source }) {
+  function s3({ method, bucket, key, query, deleted, ofVersions, source }) {
     const { rule } = applied.find('aws_s3_bucket_server_side_encryption_configuration', { bucket });
     const kms = (verb) => onKey(verb, rule[0].apply_server_side_encryption_by_default[0].kms_master_key_id);
     const on = (verb, object) => ({ action: `s3:${verb}`, resource: names.s3Arn(bucket, object) });
-    if (deleted) return deleted.map((each) => on('DeleteObject', each));
+    if (deleted) return deleted.map((each) => on(ofVersions ? 'DeleteObjectVersion' : 'DeleteObject', each));
     if (query.has('prefix')) {
       const verb = query.has('versions') ? 'ListBucketVersions' : 'ListBucket';
       return [{ ...on(verb), context: { 's3:prefix': [query.get('prefix')] } }];
@@ -70,7 +70,9 @@ export function needsOf(call, applied, names): Need[] {
       // Only the table writer calls it, and a query's id stands for the workgroup that it ran in.
       return on(names.arn(service, `workgroup/${input.WorkGroup ?? names.shared('tables')}`));
     case 'states':
-      return on(input.executionArn);
+      return on(input.executionArn ?? input.stateMachineArn);
+    case 'quicksight':
+      return on(names.arn(service, `dataset/${input.DataSetId}/ingestion/${input.IngestionId}`));
     case 'redshift-data':
       return input.Id ? on('*') : [...on(names.arn('redshift', `cluster:${input.ClusterIdentifier}`)), ...logOn(input)];
     default:
