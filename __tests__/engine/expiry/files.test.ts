@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { files, warehouseExport, warehouseTable } from 'lakewright';
-import { landAgain } from '../../../engine/landing/run-files';
+import { landAgain, runFiles } from '../../../engine/landing/run-files';
 import { fileStates } from '../../../engine/repair/file-states';
 import { rebuildFiles } from '../../../engine/repair/repair-files';
 import { runWarehouse } from '../../../engine/warehouse/run-warehouse';
+import { tempFolder } from '../../support/files';
 import { afterEachKill, expiringLake, today } from './lake';
 
 afterEach(() => jest.restoreAllMocks());
@@ -100,4 +102,27 @@ test('an earlier version without partitions loses a file once that has landed in
   await rebuildFiles(lake.target, sales, { lake: lake.folder });
   await lake.expire();
   expect([await people(lake), await lake.keys('tables/sales/v1/')]).toEqual([['live-a'], []]);
+});
+
+test('a batch of small files loses its expired rows, and its uploads with the last of them', async () => {
+  today('2025-05-20');
+  const batched = salesWith({ batchEvery: '5 minutes', maxRejectedRows: undefined });
+  const folder = tempFolder({
+    'in/a.csv': 'who,n,sold\ngone-a,1,2025-01-05\n',
+    'in/b.csv': `who,n,sold\n${MIXED.join('\n')}`,
+  });
+  const lake = expiringLake({ datasets: [batched] }, folder);
+  const land = () => runFiles(lake.target, batched, [join(folder, 'in')]);
+  await land();
+  expect(await lake.keys('state/sales/files/')).toHaveLength(1);
+  await lake.expire();
+  expect((await rebuildFiles(lake.target, batched, { lake: folder })).failures).toEqual([]);
+  expect(await people(lake)).toEqual(['live-a']);
+
+  today('2025-06-01');
+  await lake.expire();
+  expect([await lake.found('gone-', 'part-', 'live-'), await fileStates(lake.target, batched)]).toEqual([[], []]);
+  expect(await land()).toMatchObject({ landed: 0, dropped: 4 });
+  await lake.expire();
+  expect(await lake.found('gone-', 'part-', 'live-')).toEqual([]);
 });
