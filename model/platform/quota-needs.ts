@@ -33,7 +33,7 @@ export function quotaNeeds({ platform, environment }: Pick<Deployment, 'platform
     .filter(({ source }) => STREAM_SOURCES[source].hasShards)
     .map((stream) => tuningOf(stream, environment).shards ?? 0);
   const pollers = streams.filter(({ poller }) => poller).length;
-  const personal = platform.datasets.filter(identifiesPeople).length;
+  const personal = platform.datasets.filter((dataset) => 'columns' in dataset && identifiesPeople(dataset)).length;
   return {
     firehoseStreams: streams.length + environment.feeds.length,
     onDemandStreams: shards.filter((count) => count === 0).length,
