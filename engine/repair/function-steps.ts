@@ -1,7 +1,7 @@
 import { LakewrightError, messageOf } from '../../model/core/errors';
 import { REPAIR_CONCURRENCY } from '../../model/repair/settings';
 import type { Holding } from '../../runtime/lease';
-import type { ObjectStore } from '../../runtime/object-store';
+import { readJson, type ObjectStore } from '../../runtime/object-store';
 import { datasetLease, refusalWhileHeld } from './dataset-lease';
 import type { RepairRequest } from './requests';
 import type { Outcome, Position, Round, Steps } from './steps';
@@ -48,6 +48,11 @@ export interface LatestRepair {
   readonly phase?: Round['phase'];
 }
 
+interface Ended {
+  readonly execution: string;
+  readonly outcome: Outcome;
+}
+
 export const latestRepairKey = (state: string): string => `${state}repair.json`;
 
 /** Answers the state machine's calls to a function that works on one dataset. */
@@ -77,6 +82,9 @@ export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
       const latest: LatestRepair = { version: 1, holding, kind: request.kind, dryRun: request.dryRun, phase };
       await this.store.put(latestRepairKey(state), JSON.stringify(latest));
     };
+    // The last call gives up the lease, so a repeat of it could not do its work again.
+    const ended = (await readJson<Ended>(this.store, `${state}ended.json`))?.value;
+    if (ended?.execution === execution) return { outcome: ended.outcome };
     let { position } = run;
     if (!position) {
       const lease = datasetLease(this.store, state);
@@ -90,7 +98,10 @@ export class FunctionSteps<Request extends AnyRequest = RepairRequest> {
       await note(position.holding);
     }
     const next = await this.stepsOf(request, position.holding).advance(position);
-    if ('outcome' in next) return next;
+    if ('outcome' in next) {
+      await this.store.put(`${state}ended.json`, JSON.stringify({ execution, ...next } satisfies Ended));
+      return next;
+    }
     await note(position.holding, next.phase);
     // Step Functions takes zero to mean no limit.
     const concurrency = Math.max(1, Math.min(wanted, REPAIR_CONCURRENCY.most));
