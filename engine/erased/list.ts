@@ -3,7 +3,7 @@ import { LakewrightError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
 import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
 import { subjectsIn, type People } from '../../model/privacy/subjects';
-import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
+import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
 import { ENTRY_BYTES, ListKey } from './list-key';
 
 /** Each validator holds the list in memory. */
@@ -108,7 +108,9 @@ export async function changeList(
   const key = await ListKey.readOrCreate(store);
   const changed = ids.map((id) => key.entryOf(subject, id).toString('latin1'));
   for (;;) {
-    const list = await List.read(store, subject);
+    // To a person who may list only this prefix, S3 answers a missing key with 403.
+    const exists = (await listAll(store, LISTS)).some((found) => found.key === listKey(subject));
+    const list = exists ? await List.read(store, subject) : undefined;
     const entries = new Set(list?.entries.toString('latin1').match(new RegExp(`.{${ENTRY_BYTES}}`, 'gs')));
     const before = entries.size;
     for (const entry of changed) entries[change](entry);

@@ -22,8 +22,14 @@ export async function digestOfChunks(chunks: AsyncIterable<Uint8Array>): Promise
 }
 
 /** It keeps its time, by which the warehouse orders the rows of one key. */
-function renamed(manifest: FileManifest, file: string, replaces: string, { version, bytes }: Upload): FileManifest {
-  const swap = (upload: Upload): Upload => (upload.version === replaces ? { ...upload, version, bytes } : upload);
+function renamed(
+  manifest: FileManifest,
+  file: string,
+  replaces: string,
+  { version, bytes, uploadedAt: rewrittenAt }: Upload,
+): FileManifest {
+  const swap = (upload: Upload): Upload =>
+    upload.version === replaces ? { ...upload, version, bytes, rewrittenAt } : upload;
   const within = <T extends { readonly upload: Upload }>(holder: T): T => ({ ...holder, upload: swap(holder.upload) });
   const { landed, refused, removed, members } = manifest;
   if (members) return { ...manifest, members: members.map((each) => (each.file === file ? within(each) : each)) };

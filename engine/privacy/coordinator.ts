@@ -9,6 +9,8 @@ import { forgetRequest, readRequest } from './stored-requests';
 /** The execution's input, and then each reply. */
 export interface Run {
   readonly request: string;
+  /** The columns of ids that the user's checkout declares. Skipping one would make the receipt untrue. */
+  readonly columns?: readonly string[];
   readonly concurrency?: number;
   readonly memory?: Memory;
   /** How long to wait before the next call. */
@@ -48,7 +50,11 @@ export async function coordinate(settings: CoordinatorSettings, run: Run): Promi
   }
   const request = await readRequest(engines.lake, id);
   const plan = settings.plans[request.subject];
-  if (!plan) throw new LakewrightError(`No deployed column identifies "${request.subject}". Apply the lake stack.`);
+  const unknown = run.columns?.filter((column) => !plan?.columns.includes(column)) ?? [];
+  if (!plan || unknown.length > 0) {
+    const columns = unknown.join(', ') || 'any column';
+    throw new LakewrightError(`What is deployed does not know that ${columns} identifies "${request.subject}". Apply the lake stack.`);
+  }
   try {
     return { request: id, next: 'wait', seconds: 0, report: await new Erasure(plan, request, engines).run() };
   } catch (stop) {

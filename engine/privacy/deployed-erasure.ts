@@ -1,6 +1,7 @@
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { LakewrightError } from '../../model/core/errors';
 import { erasureNames } from '../../model/privacy/names';
+import { erasurePlan } from '../../model/privacy/plan';
 import { endOf, startExecution } from '../../runtime/executions';
 import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
@@ -25,7 +26,8 @@ export async function eraseDeployed(target: Target, request: ErasureRequest, con
   const { names, environment } = target.deployment;
   const [store, client] = [target.store('lake'), new SFNClient({ region: environment.region })];
   await storeRequest(store, request);
-  const input: Run = { request: request.id, concurrency };
+  const { columns } = erasurePlan(target.deployment, request.subject, false);
+  const input: Run = { request: request.id, columns, concurrency };
   const execution = await startExecution(client, erasureNames(names).machineArn, input).catch((error: Error) => {
     if (error.name !== 'StateMachineDoesNotExist') throw error;
     throw new LakewrightError(`${environment.name} cannot erase yet. Deploy its lake stack.`);

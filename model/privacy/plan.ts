@@ -36,6 +36,8 @@ export interface OutOfReach {
 /** Where one subject's rows can be, as plain JSON. */
 export interface ErasurePlan {
   readonly datasets: readonly string[];
+  /** Their columns of ids, as in `events.user_id`. */
+  readonly columns: readonly string[];
   /** The writer's jobs that read those, by whatever path. A check has no prefix. */
   readonly jobs: readonly { readonly id: string; readonly prefix?: string }[];
   readonly warehouse?: {
@@ -119,6 +121,9 @@ export function erasurePlan(deployment: Deployment, subject: string, isLocal: bo
   const buffers = datasets.map((each) => (each.kind === 'stream' ? tuningOf(each, environment).bufferSeconds : 0));
   return {
     datasets: datasets.map(({ name }) => name),
+    columns: datasets.flatMap((dataset) =>
+      dataset.columns.flatMap(({ name, identifies }) => (identifies === subject ? `${dataset.name}.${name}` : [])),
+    ),
     jobs: [
       ...tables.map((table) => ({ id: jobId(table), prefix: derivedPrefix(table) })),
       ...reached(platform.checks).map((check) => ({ id: jobId(check) })),

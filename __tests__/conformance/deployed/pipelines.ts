@@ -142,6 +142,16 @@ export function pipelineSteps(motoOf, stacks) {
 
   answerSteps(() => ({ trino, applied }));
 
+  test('a customer of the shop is erased in AWS, and SPICE is refreshed', async () => {
+    const hers = async () => (await trino.query("SELECT user_id FROM sessions WHERE user_id = 'u2'")).rows.length;
+    expect(await hers()).toBeGreaterThan(0);
+    const env = { AWS_ENDPOINT_URL: cloud.proxy.url };
+    const { status, stderr } = await lakewright(['erase', 'customer', 'u2', '--env', 'staging', '--yes'], { env });
+    expect([status, await hers(), stderr]).toEqual([0, 0, expect.stringMatching(/^Started/)]);
+    const imported = ['daily_revenue', 'daily_users'].map((name) => expect.stringContaining(name));
+    expect([...cloud.ingestions.values()]).toEqual(imported);
+  });
+
   test("every function has run, and each of its calls is granted to its role for that call's resource", () => {
     const actions = new Set();
     const refused = applied.all('aws_lambda_function').flatMap(({ function_name: name, role }) => {
@@ -157,7 +167,8 @@ export function pipelineSteps(motoOf, stacks) {
   });
 
   test('no function may change an object that another has written', () => {
-    const functions = applied.all('aws_lambda_function');
+    // Changing what others have written is an erasure's work.
+    const functions = applied.all('aws_lambda_function').filter((each) => !/[-_]eras/.test(each.function_name));
     const shared = functions.flatMap(({ function_name: name, role }) => {
       const statements = applied.statementsOfRole(role);
       return (

@@ -16,9 +16,14 @@ function callOf({ method, url, headers }, body: Buffer) {
   if (operation) return { caller, service, operation, input: JSON.parse(body) };
   const { pathname, searchParams: query } = new URL(url, 'http://127.0.0.1');
   const [, bucket, ...path] = pathname.split('/').map(decodeURIComponent);
+  if (service === 'quicksight') {
+    const input = { DataSetId: path[2], IngestionId: path[4] };
+    return { caller, service, operation: method === 'PUT' ? 'CreateIngestion' : 'DescribeIngestion', input };
+  }
   const deleted = query.has('delete') ? String(body).match(/(?<=<Key>).*?(?=<\/Key>)/g) : undefined;
   const source = headers['x-amz-copy-source'] && decodeURIComponent(headers['x-amz-copy-source']);
-  return { caller, service, method, bucket, key: path.join('/'), query, deleted, source };
+  const ofVersions = deleted && String(body).includes('<VersionId>');
+  return { caller, service, method, bucket, key: path.join('/'), query, deleted, ofVersions, source };
 }
 
 /**

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import { derivedTable, keyedTable, sql, stream } from 'lakewright';
+import { readIds } from '../../cli/privacy/read-ids';
+import { assertErasable } from '../../sql/sensitive/erasable';
+import { cliPath, execute, lakewright } from '../support/cli';
+import { tempFolder } from '../support/files';
+import { testPlatform } from '../support/synth';
+
+const idsIn = (content) => readIds([], join(tempFolder({ ids: content }), 'ids'), (text) => text === 'user_id');
+
+test.each([
+  ['u1\nu 2\n'],
+  ['\ufeffuser_id\r\n"u1"\r\n\r\n u 2 \r\nu1'],
+  ['user_id;;\ru1;;\r;;\ru 2;;'],
+  [Buffer.from('\ufeffu1\t\r\nu 2\t\r\n', 'utf16le')],
+])('a file of ids is read as people save it: %j', async (content) => {
+  expect(await idsIn(content)).toEqual(['u1', 'u 2']);
+});
+
+test.each([
+  ['u1\nu2,Ann\n', 'line 2, has several values'],
+  ['user_id\n\n', 'There is no id'],
+  [Buffer.from('Zoë', 'latin1'), 'is not UTF-8'],
+])('a file of ids is refused, without quoting one: %j', async (content, cause) => {
+  const { message } = await idsIn(content).catch((error) => error);
+  expect([message, /u2|Zo/.test(message)]).toEqual([expect.stringContaining(cause), false]);
+});
+
+test('the command refuses an empty id and an unknown subject, and reads stdin', async () => {
+  const lake = ['--lake', tempFolder()];
+  const [empty, unknown, piped] = await Promise.all([
+    lakewright(['erase', 'customer', 'u1', ' ', ...lake]),
+    lakewright(['erase', 'ann@example.com', 'x', ...lake]),
+    execute('bash', ['-c', 'printf "a\\nb\\n" | "$@"', '-', process.execPath, cliPath, 'erase', 'customer', '-', '--lift', ...lake]),
+  ]);
+  expect([empty.status, empty.stderr]).toEqual([1, 'An id is empty. Nothing was erased.\n']);
+  expect([unknown.status, unknown.stderr]).toEqual([1, expect.stringMatching(/^No column identifies that subject[^@]*customer/)]);
+  expect(piped.stdout).toContain('0 customer ids lifted, and 2 not on the list');
+});
+
+describe('a declaration that would keep a person through an erasure', () => {
+  const columns = { who: { type: 'string', identifies: 'customer' }, email: { type: 'string', sensitive: true }, at: 'timestamp' };
+  const visits = stream('visits', { columns, partition: { by: 'at' }, expireAfter: '13 months' });
+  const keeping = (value) =>
+    derivedTable('daily', {
+      columns: { day: 'date', value: 'string' },
+      sql: sql([`SELECT CAST(at AS date) AS day, CAST(${value} AS varchar) AS value FROM `, ' GROUP BY 1'], visits),
+      incremental: { by: 'day' },
+      onExpiry: 'keep',
+    });
+  const check = (tables, datasets = [visits]) => () => assertErasable(testPlatform({ datasets, tables }));
+
+  test('is refused', () => {
+    expect(check([keeping('max(who)')])).toThrow('its column value comes from visits.who');
+    expect(check([keeping('max(upper(email))')])).toThrow('its column value comes from visits.email');
+    expect(check([keyedTable('last', { from: visits, key: ['who'], orderBy: ['at'], onExpiry: 'keep' })])).toThrow("Set onExpiry: 'follow'");
+    expect(check([], [stream('visits', { columns, format: 'orc' })])).toThrow('no one can be erased from ORC');
+    expect(check([], [stream('visits', { columns: { who: { type: 'double', identifies: 'customer' } } })])).toThrow('needs the type string');
+  });
+
+  test('is not one that keeps only counts', () => {
+    expect(check([keeping('count(DISTINCT who)')])).not.toThrow();
+  });
+});
