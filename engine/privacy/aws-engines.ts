@@ -33,8 +33,8 @@ export class NotYet extends Error {
   }
 }
 
-/** Short work ends soon, and a week of waiting still fits an execution's history. */
-const PAUSE_SECONDS = { first: 2, longest: 300 };
+/** Short work ends soon. A history holds about 2,700 waits, which is a week, or some 200 steps of ten minutes. */
+const PAUSE_SECONDS = { first: 2, growth: 1.5, longest: 300 };
 
 const unless =
   (name: string) =>
@@ -129,7 +129,8 @@ export class AwsEngines implements Engines {
   }
 
   private notYet(): NotYet {
-    return new NotYet(Math.min(PAUSE_SECONDS.first + this.memory.waits++, PAUSE_SECONDS.longest));
+    const { first, growth, longest } = PAUSE_SECONDS;
+    return new NotYet(Math.min(Math.round(first * growth ** this.memory.waits++), longest));
   }
 
   /** Gives the execution's ARN. */

@@ -3,8 +3,7 @@ import { eraseFunctionName, erasureNames, LISTS, RECEIPTS, REQUESTS } from '../.
 import { coordinatorSettings, eraseSettings, type ErasurePlan, type PersonalDataset } from '../../model/privacy/plan';
 import { passRequest } from '../../model/privacy/passes';
 import { repairMachineName } from '../../model/repair/settings';
-import { WRITER_RESULTS, writerNames } from '../../model/tables/names';
-import { stateKey } from '../../model/tables/state';
+import { DERIVED_ROOT, WRITER_RESULTS, WRITER_STATE, writerNames } from '../../model/tables/names';
 import { warehouseNames } from '../../model/warehouse/names';
 import { assertErasable } from '../../sql/sensitive/erasable';
 import { LambdaFunction } from '../core/lambda-function';
@@ -100,13 +99,12 @@ export class Erasures extends Module {
     const [jobs, warehouses] = [plans.flatMap((plan) => plan.jobs), plans.flatMap((plan) => plan.warehouse ?? [])];
     lake.grantObjects(role, ['read', 'write'], [LISTS]);
     lake.grantObjects(role, ['write'], [RECEIPTS]);
-    lake.grantObjects(role, ['read'], [REQUESTS, ...jobs.map(({ id }) => stateKey(id))]);
-    const copies = [
-      ...jobs.flatMap(({ prefix }) => prefix ?? []),
-      ...warehouses.flatMap(({ exports }) => exports.map(({ root }) => root)),
-    ];
+    // Those of all tables, because a list would pass IAM's limit on the size of a policy at about a dozen.
+    const [states, builds] = jobs.length > 0 ? [[WRITER_STATE], [DERIVED_ROOT]] : [[], []];
+    lake.grantObjects(role, ['read'], [REQUESTS, ...states]);
+    const copies = [...builds, ...warehouses.flatMap(({ exports }) => exports.map(({ root }) => root))];
     lake.grantObjects(role, ['delete'], [REQUESTS, ...copies]);
-    const spent = [...jobs.map(({ id }) => stateKey(id)), ...warehouses.map(({ staging }) => staging)];
+    const spent = [...states, ...warehouses.map(({ staging }) => staging)];
     grantVersions(deployment, role, ['delete'], [REQUESTS, ...copies, ...spent]);
     this.grantRun(role, repairMachineName(names));
     if (warehouses.length > 0) this.grantRun(role, warehouseNames(names).stateMachine);
