@@ -31,34 +31,59 @@ test('the command refuses an empty id and an unknown subject, and reads stdin', 
   const [empty, unknown, piped] = await Promise.all([
     lakewright(['erase', 'customer', 'u1', ' ', ...lake]),
     lakewright(['erase', 'ann@example.com', 'x', ...lake]),
-    execute('bash', ['-c', 'printf "a\\nb\\n" | "$@"', '-', process.execPath, cliPath, 'erase', 'customer', '-', '--lift', ...lake]),
+    execute('bash', [
+      '-c',
+      'printf "a\\nb\\n" | "$@"',
+      '-',
+      process.execPath,
+      cliPath,
+      'erase',
+      'customer',
+      '-',
+      '--lift',
+      ...lake,
+    ]),
   ]);
   expect([empty.status, empty.stderr]).toEqual([1, 'An id is empty. Nothing was erased.\n']);
-  expect([unknown.status, unknown.stderr]).toEqual([1, expect.stringMatching(/^No column identifies that subject[^@]*customer/)]);
+  expect([unknown.status, unknown.stderr]).toEqual([
+    1,
+    expect.stringMatching(/^No column identifies that subject[^@]*customer/),
+  ]);
   expect(piped.stdout).toContain('0 customer ids lifted, and 2 not on the list');
 });
 
 describe('a declaration that would keep a person through an erasure', () => {
-  const columns = { who: { type: 'string', identifies: 'customer' }, email: { type: 'string', sensitive: true }, at: 'timestamp' };
+  const columns = {
+    who: { type: 'string', identifies: 'customer' },
+    email: { type: 'string', sensitive: true },
+    at: 'timestamp',
+  };
   const visits = stream('visits', { columns, partition: { by: 'at' }, expireAfter: '13 months' });
   const keeping = (value) =>
     derivedTable('daily', {
       columns: { day: 'date', value: 'string' },
-      sql: sql([`SELECT CAST(at AS date) AS day, CAST(${value} AS varchar) AS value FROM `, ' GROUP BY 1'], visits),
+      sql: sql`SELECT CAST(at AS date) AS day, CAST(${value} AS varchar) AS value FROM ${visits} GROUP BY 1`,
       incremental: { by: 'day' },
       onExpiry: 'keep',
     });
-  const check = (tables, datasets = [visits]) => () => assertErasable(testPlatform({ datasets, tables }));
+  const check =
+    (tables, datasets = [visits]) =>
+    () =>
+      assertErasable(testPlatform({ datasets, tables }));
 
   test('is refused', () => {
-    expect(check([keeping('max(who)')])).toThrow('its column value comes from visits.who');
-    expect(check([keeping('max(upper(email))')])).toThrow('its column value comes from visits.email');
-    expect(check([keyedTable('last', { from: visits, key: ['who'], orderBy: ['at'], onExpiry: 'keep' })])).toThrow("Set onExpiry: 'follow'");
+    expect(check([keeping(sql`max(who)`)])).toThrow('its column value comes from visits.who');
+    expect(check([keeping(sql`max(upper(email))`)])).toThrow('its column value comes from visits.email');
+    expect(check([keyedTable('last', { from: visits, key: ['who'], orderBy: ['at'], onExpiry: 'keep' })])).toThrow(
+      "Set onExpiry: 'follow'",
+    );
     expect(check([], [stream('visits', { columns, format: 'orc' })])).toThrow('no one can be erased from ORC');
-    expect(check([], [stream('visits', { columns: { who: { type: 'double', identifies: 'customer' } } })])).toThrow('needs the type string');
+    expect(check([], [stream('visits', { columns: { who: { type: 'double', identifies: 'customer' } } })])).toThrow(
+      'needs the type string',
+    );
   });
 
   test('is not one that keeps only counts', () => {
-    expect(check([keeping('count(DISTINCT who)')])).not.toThrow();
+    expect(check([keeping(sql`count(DISTINCT who)`)])).not.toThrow();
   });
 });

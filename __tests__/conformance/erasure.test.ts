@@ -36,7 +36,8 @@ describe('the synthesized functions and state machines, on versioned buckets', (
   const target = { ...local, local: false, store: (purpose) => new S3Store(names.bucket(purpose)) };
   const invoke = (name, event) => cloud.functions.invoke(names.arn('lambda', `function:${names.shared(name)}`), event);
   const query = async (sql) => (await trino.query(sql)).rows;
-  const erase = (more = {}) => eraseDeployed(target, { id: crypto.randomUUID(), subject: 'customer', ids: [HER], ...more });
+  const erase = (more = {}) =>
+    eraseDeployed(target, { id: crypto.randomUUID(), subject: 'customer', ids: [HER], ...more });
   let moto, trino, cloud, others, commandCalls;
 
   async function send({ name }, lines: string) {
@@ -62,14 +63,20 @@ describe('the synthesized functions and state machines, on versioned buckets', (
       const store = new S3Store(names.bucket(purpose), { endpoint: moto.url });
       for await (const { key, version, isCurrent } of store.versions('')) {
         const { body } = await store.get(key, version);
-        objects.push([`${purpose}/${key}${isCurrent ? '' : ' (noncurrent)'}`, key.endsWith('.avro') ? inflated(body) : body]);
+        objects.push([
+          `${purpose}/${key}${isCurrent ? '' : ' (noncurrent)'}`,
+          key.endsWith('.avro') ? inflated(body) : body,
+        ]);
       }
     }
     return objects;
   }
 
   const holders = async () => holding(await everyVersion(), NEEDLES);
-  const inWarehouse = () => cloud.redshift.rows('SELECT user_id FROM warehouse.invoices UNION ALL SELECT user_id FROM lakewright.rows_invoices ORDER BY 1');
+  const inWarehouse = () =>
+    cloud.redshift.rows(
+      'SELECT user_id FROM warehouse.invoices UNION ALL SELECT user_id FROM lakewright.rows_invoices ORDER BY 1',
+    );
 
   beforeAll(async () => {
     jest.spyOn(console, 'error').mockImplementation();
@@ -108,17 +115,33 @@ describe('the synthesized functions and state machines, on versioned buckets', (
   afterAll(() => Promise.all([cloud, trino, moto].map((server) => server?.stop())));
 
   test('before it, she is in every kind of place', async () => {
-    expect(definitionFaults(JSON.parse(applied.find('aws_sfn_state_machine', { name: names.shared('erasure') }).definition))).toBe('');
-    const places = ['lake/tables/events/v0', 'lake/tables/billed', 'lake/sources', 'lake/rejected', 'lake/errors', 'lake/staging', '.avro', 'a.csv (noncurrent)'];
+    expect(
+      definitionFaults(JSON.parse(applied.find('aws_sfn_state_machine', { name: names.shared('erasure') }).definition)),
+    ).toBe('');
+    const places = [
+      'lake/tables/events/v0',
+      'lake/tables/billed',
+      'lake/sources',
+      'lake/rejected',
+      'lake/errors',
+      'lake/staging',
+      '.avro',
+      'a.csv (noncurrent)',
+    ];
     const found = await holders();
     expect(places.filter((place) => !found.some((name) => name.includes(place)))).toEqual([]);
-    expect([others.map(({ length }) => length).includes(0), await inWarehouse()]).toEqual([false, [HER, HER, `${HER}e`, `${HER}e`]]);
+    expect([others.map(({ length }) => length).includes(0), await inWarehouse()]).toEqual([
+      false,
+      [HER, HER, `${HER}e`, `${HER}e`],
+    ]);
   });
 
   test('a dry run counts her by place', async () => {
     const before = cloud.proxy.calls.length;
     expect((await erase({ dryRun: true })).found).toMatchObject({
-      events: { counts: { table: 5, 'earlier table versions': 5, sources: 7, 'rejected rows': 2, "Firehose's errors": 1 } },
+      events: {
+        counts: { table: 5, 'earlier table versions': 5, sources: 7, 'rejected rows': 2, "Firehose's errors": 1 },
+      },
       invoices: { counts: { table: 1, uploads: 2, 'rejected rows': 1, 'noncurrent versions': expect.any(Number) } },
     });
     commandCalls = cloud.proxy.calls.slice(before).filter(({ caller }) => caller === process.env.AWS_ACCESS_KEY_ID);
@@ -135,8 +158,21 @@ describe('the synthesized functions and state machines, on versioned buckets', (
     const sent = [];
     const killed = new Set();
     const stepOf = (arn, { step, task, request, run, memory, report }) =>
-      [arn, step, task, (request ?? run?.request)?.pass, run?.position?.stage, memory && Object.keys(memory.steps).length, report?.status].join();
-    for (const fatal of [/invoices-erase,work,uploads.*remove/, /events-erase,work,publish.*remove/, /events-erase,work,doomed/, undefined]) {
+      [
+        arn,
+        step,
+        task,
+        (request ?? run?.request)?.pass,
+        run?.position?.stage,
+        memory && Object.keys(memory.steps).length,
+        report?.status,
+      ].join();
+    for (const fatal of [
+      /invoices-erase,work,uploads.*remove/,
+      /events-erase,work,publish.*remove/,
+      /events-erase,work,doomed/,
+      undefined,
+    ]) {
       cloud.through = async (arn, event, call) => {
         sent.push(JSON.stringify(event));
         const [step, reply] = [stepOf(arn, event), await call()];
@@ -145,14 +181,20 @@ describe('the synthesized functions and state machines, on versioned buckets', (
         return reply;
       };
       const ending = await erase().catch((error) => error.message);
-      expect(ending).toEqual(fatal ? expect.stringContaining('Run the command again') : expect.objectContaining({ status: 'erased' }));
+      expect(ending).toEqual(
+        fatal ? expect.stringContaining('Run the command again') : expect.objectContaining({ status: 'erased' }),
+      );
       await cloud.settle().catch(() => {});
     }
     expect([await holders(), await inWarehouse()]).toEqual([[], [`${HER}e`, `${HER}e`]]);
     expect(await rowsOf(query, false)).toEqual(others);
     expect((await fileStates(target, invoices)).map(({ state }) => state)).toEqual(['loaded']);
 
-    const said = [...sent, ...cloud.redshift.log, ...cloud.proxy.calls.map(({ input }) => input?.QueryString ?? input?.input ?? '')];
+    const said = [
+      ...sent,
+      ...cloud.redshift.log,
+      ...cloud.proxy.calls.map(({ input }) => input?.QueryString ?? input?.input ?? ''),
+    ];
     expect(said.filter((text) => text.includes(HER))).toEqual([]);
     expect(await listAll(target.store('lake'), 'staging/lakewright-erasure/')).toEqual([]);
   });
@@ -171,14 +213,22 @@ describe('the synthesized functions and state machines, on versioned buckets', (
 
   test("each call of a function is granted to its role, and each of the command's to the erasers' policy", () => {
     const refused = applied.all('aws_lambda_function').flatMap(({ function_name: name, role }) => {
-      const needs = cloud.proxy.calls.filter(({ caller }) => caller === name).flatMap((call) => needsOf(call, applied, names));
-      return needs.filter((need) => !isGranted(applied.statementsOfRole(role), need)).map((need) => `${name}: ${JSON.stringify(need)}`);
+      const needs = cloud.proxy.calls
+        .filter(({ caller }) => caller === name)
+        .flatMap((call) => needsOf(call, applied, names));
+      return needs
+        .filter((need) => !isGranted(applied.statementsOfRole(role), need))
+        .map((need) => `${name}: ${JSON.stringify(need)}`);
     });
     const { policy } = applied.find('aws_iam_policy', { name: names.shared('erasers') });
     // It reads only keys that a listing has shown, so it needs no listing without a prefix.
-    const ofCommand = commandCalls.flatMap((call) => needsOf(call, applied, names)).filter(({ action, context }) => action !== 's3:ListBucket' || context);
+    const ofCommand = commandCalls
+      .flatMap((call) => needsOf(call, applied, names))
+      .filter(({ action, context }) => action !== 's3:ListBucket' || context);
     expect([...new Set(refused), ...ofCommand.filter((need) => !isGranted(statementsOf(policy), need))]).toEqual([]);
-    expect(ofCommand.map(({ action }) => action)).toEqual(expect.arrayContaining(['s3:PutObject', 'states:StartExecution']));
+    expect(ofCommand.map(({ action }) => action)).toEqual(
+      expect.arrayContaining(['s3:PutObject', 'states:StartExecution']),
+    );
   });
 });
 

@@ -53,7 +53,9 @@ export async function coordinate(settings: CoordinatorSettings, run: Run): Promi
   const unknown = run.columns?.filter((column) => !plan?.columns.includes(column)) ?? [];
   if (!plan || unknown.length > 0) {
     const columns = unknown.join(', ') || 'any column';
-    throw new LakewrightError(`What is deployed does not know that ${columns} identifies "${request.subject}". Apply the lake stack.`);
+    throw new LakewrightError(
+      `What is deployed does not know that ${columns} identifies "${request.subject}". Apply the lake stack.`,
+    );
   }
   try {
     return { request: id, next: 'wait', seconds: 0, report: await new Erasure(plan, request, engines).run() };

@@ -10,17 +10,23 @@ const ARNS = {
 
 /** Terraform's state has each block in a list. */
 const inState = (value, name?) =>
-  typeof value !== 'object' || value === null || ['variables', 'parameters', 'tags'].includes(name) && !Array.isArray(value)
+  typeof value !== 'object' ||
+  value === null ||
+  (['variables', 'parameters', 'tags'].includes(name) && !Array.isArray(value))
     ? value
     : [value].flat().map((each) => (typeof each === 'object' ? blockOf(each) : each));
-const blockOf = (block) => Object.fromEntries(Object.entries(block).map(([name, value]) => [name, inState(value, name)]));
+const blockOf = (block) =>
+  Object.fromEntries(Object.entries(block).map(([name, value]) => [name, inState(value, name)]));
 
 /** What `readApplied` would give for synthesized stacks, without the minutes that Terraform takes. Nothing is created. */
 export function asApplied(stacks, names) {
   const declared = Object.assign({}, ...stacks.map(({ resources }) => resources));
   function attribute(address: string, name: string) {
     const values = declared[address];
-    if (name === 'arn') return names.arn(...(ARNS[address.split('.')[0]]?.(values) ?? [address.split('_')[1].split('.')[0], `key/${address}`]));
+    if (name === 'arn')
+      return names.arn(
+        ...(ARNS[address.split('.')[0]]?.(values) ?? [address.split('_')[1].split('.')[0], `key/${address}`]),
+      );
     return values[name] ?? values.bucket ?? values.name ?? address;
   }
   const resources = stacks.flatMap(({ resources: own, folder }) =>
@@ -29,7 +35,13 @@ export function asApplied(stacks, names) {
         .replace(/(?<!\$)\$\{(aws_\w+\.[\w-]+)\.(\w+)[^}]*\}/g, (_all, referred, name) => attribute(referred, name))
         .replaceAll('$${', '${');
       const computed = { arn: attribute(address, 'arn'), key_id: address, region: names.place.region };
-      return { type: address.split('.')[0], kinesis_source_configuration: [], ...computed, ...blockOf(JSON.parse(resolved)), folder };
+      return {
+        type: address.split('.')[0],
+        kinesis_source_configuration: [],
+        ...computed,
+        ...blockOf(JSON.parse(resolved)),
+        folder,
+      };
     }),
   );
   const all = (type: string) => resources.filter((each) => each.type === type);
