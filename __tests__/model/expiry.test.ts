@@ -13,7 +13,7 @@ import { pricingOf } from '../../engine/cost/pricing';
 import { canBeShorter, dayBefore } from '../../model/core/expiry';
 import { estimate } from '../../model/cost/estimate';
 import { horizonAt } from '../../model/expiry/mark';
-import { accepted, advance, assertExpiryAccepted } from '../../model/lock/lock';
+import { accepted, advance, assertExpiryAccepted, layoutOf } from '../../model/lock/lock';
 import { deployment } from '../../model/platform/deployment';
 import { declaredResources } from '../../stacks/declared-resources';
 import { change, notesOn } from '../review/plans';
@@ -107,6 +107,16 @@ test.each([
   });
   const { block, show } = notesOn(change('aws_glue_catalog_table.t', table(was), table(now)));
   expect([block.length > 0, show.length > 0]).toEqual([isShorter, !isShorter]);
+});
+
+test.each([
+  [{ format: 'orc' }, 1],
+  [{ partition: { by: 'at', every: 'month' } }, 1],
+  [{ partition: undefined }, 2],
+])('after %j, the versions from %d on are partitioned by the same column', (options, filedSince) => {
+  const [before, after] = [{}, options].map((each) => testPlatform({ datasets: [eventsWith(each)] }));
+  const lock = new Map([['events', accepted(advance(new Map(), before), after, 'events', false)]]);
+  expect(layoutOf(advance(lock, after)).filedSince(events)).toBe(filedSince);
 });
 
 test('storage stops growing at the period and the 30 days of noncurrent versions, apart from a history', async () => {

@@ -33,7 +33,9 @@ export class LakeLock {
       return `${kind} "${name}": ${found.join('; ')}. The files in ${this.folder} cannot follow. ${remedy}`;
     });
     if (errors.length > 0) throw new LakewrightError(errors.join('\n'));
-    return this.locked.with(entries.map(([dataset, { version }]) => [storedName(dataset), version]));
+    return this.locked.with(
+      entries.map(([dataset, { version, filedSince }]) => [storedName(dataset), version, filedSince]),
+    );
   }
 
   /** Records the present declaration as the one that the table is written with. */

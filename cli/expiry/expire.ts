@@ -31,6 +31,7 @@ function describeExpired({ name, partition }: Expiring, { horizons, counts }: Ex
   const deleted = [
     counts.partitions && count(counts.partitions, 'partition'),
     counts.files && `rows of ${count(counts.files, 'file')}`,
+    counts.earlier && `${count(counts.earlier, 'file')} of earlier table versions`,
     counts.uploads && count(counts.uploads, 'upload'),
     counts.sources && `sources in ${count(counts.sources, 'object')}`,
     counts.rejections && `rejections in ${count(counts.rejections, 'object')}`,

@@ -20,27 +20,31 @@ export interface Horizons {
 /** What has no period of its own, such as a rejected row, expires by when it arrived. */
 export const arrivalHorizon = ({ rows = 0, sources = 0 }: Horizons): number => Math.max(rows, sources);
 
-/** An earlier version of the table that holds rows which the present one has not taken over. */
-async function strandedIn({ work, settings }: ExpiryJob): Promise<string | undefined> {
-  if (settings.version === 1) return undefined;
+/** The earlier versions of the table that hold rows which the present one has not taken over. */
+async function stranded({ work, settings }: ExpiryJob): Promise<(string | undefined)[]> {
   switch (settings.kind) {
     case 'stream':
-      return (await earlierVersions({ work, stream: settings.stream }))[0]?.table;
-    case 'files': {
-      const tables = (await listManifests(work.store, settings.prefixes)).map(({ landed }) => landed?.table);
-      return tables.find((table) => table && table !== settings.prefixes.table);
-    }
+      return (await earlierVersions({ work, stream: settings.stream })).map(({ table }) => table);
+    case 'files':
+      return (await listManifests(work.store, settings.prefixes)).map(({ landed }) => landed?.table);
   }
 }
 
-/** A table would make its history from the present version, and find it empty. */
+/**
+ * Only a rebuild tells which rows have expired in a version that is partitioned by another column. And a table that
+ * keeps its history reads the present version alone.
+ */
 async function assertRebuilt(job: ExpiryJob): Promise<void> {
-  const { kind, name, keepers } = job.settings;
-  const earlier = keepers.length > 0 ? await strandedIn(job) : undefined;
-  if (earlier === undefined) return;
+  const { kind, name, keepers, tableRoot, version, filedSince } = job.settings;
+  const needed = Array.from(
+    { length: (keepers.length > 0 ? version : filedSince) - 1 },
+    (_, index) => `${tableRoot}v${index + 1}/`,
+  );
+  const earlier = needed.length > 0 && (await stranded(job)).find((table) => table && needed.includes(table));
+  if (!earlier) return;
   throw new LakewrightError(
-    `${kind} "${name}" has rows that are only under ${earlier}, so the history of "${keepers[0]}" would lack them. ` +
-      `Nothing was deleted. Run "lakewright rebuild ${name}", and deal with any rows that it leaves there.`,
+    `${kind} "${name}" has rows that are only under ${earlier}, so nothing can expire yet. ` +
+      `Run "lakewright rebuild ${name}", and deal with any rows that it leaves there.`,
   );
 }
 
@@ -73,7 +77,7 @@ export const closing: ExpiryPhase<object, ExpiryJob['settings'], Horizons> = {
     const now = Date.now();
     const sources = expiry.expireSourcesAfter && dayBefore(now, expiry.expireSourcesAfter);
     if (!expiry.expireAfter || !partition) return { sources, waitsFor: [] };
-    if (!job.request.dryRun) await assertRebuilt(job);
+    await assertRebuilt(job);
     const rows = horizonAt(now, expiry.expireAfter, partition.every);
     return { sources, ...(job.request.dryRun ? { rows, waitsFor: [] } : await close(job, rows)) };
   },

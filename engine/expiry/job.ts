@@ -19,10 +19,12 @@ export interface Counts {
   readonly uploads: number;
   /** The files and batches of a file set that have lost rows. */
   readonly files: number;
+  /** The files of earlier table versions that are deleted whole. */
+  readonly earlier: number;
 }
 
 export function added(all: readonly Partial<Counts>[]): Counts {
-  const total = { partitions: 0, sources: 0, rejections: 0, uploads: 0, files: 0 };
+  const total = { partitions: 0, sources: 0, rejections: 0, uploads: 0, files: 0, earlier: 0 };
   for (const counts of all) for (const name of Object.keys(total) as (keyof Counts)[]) total[name] += counts[name] ?? 0;
   return total;
 }

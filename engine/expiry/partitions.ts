@@ -5,8 +5,8 @@ import { EVERY_PARTITION, storedPartitions } from '../repair/table-files';
 import { horizonsOf } from './horizons';
 import { discard, type ExpiryJob, type ExpiryPhase } from './job';
 
-/** The keys of each expired partition, in every version of the table. */
-async function* expired(job: ExpiryJob, after = '1'): AsyncIterable<Weighed<string[]>> {
+/** The keys of each expired partition, in every version of the table that is partitioned by today's column. */
+async function* expired(job: ExpiryJob, after = `${job.settings.filedSince}`): AsyncIterable<Weighed<string[]>> {
   const { work, settings } = job;
   const { rows } = await horizonsOf(job);
   const [reached, lastListed] = after.split(' ');
@@ -37,4 +37,22 @@ export const deletingPartitions: ExpiryPhase<string[][]> = {
   title: 'Deleting expired partitions',
   plan,
   run: (job, partitions) => discard(job, partitions.flat()).then(() => ({})),
+};
+
+/** A version that is partitioned otherwise may hold expired rows anywhere. The present one has taken over its rows. */
+export const deletingVersions: ExpiryPhase<string[]> = {
+  name: 'versions',
+  title: 'Deleting earlier versions of the table',
+  async *plan(job, after) {
+    const { tableRoot, filedSince } = job.settings;
+    if (filedSince === 1 || (await horizonsOf(job)).rows === undefined) return;
+    async function* files(): AsyncIterable<Weighed<string>> {
+      for await (const { key } of job.work.store.list(tableRoot, after)) {
+        const version = parseInt(key.slice(`${tableRoot}v`.length));
+        yield { after: key, ...(version < filedSince && { item: key, objects: 1 }) };
+      }
+    }
+    yield* inTasks(files(), job.limits);
+  },
+  run: (job, keys) => discard(job, keys).then(() => ({ earlier: keys.length })),
 };

@@ -3,7 +3,7 @@ import { FILE_REMOVED, type FileEventDetail } from '../../model/files/file-event
 import type { Procedure } from '../repair/procedure';
 import { closing, horizonsOf, type Horizons } from './horizons';
 import { added, type Counts, type ExpiryJob, type ExpiryPhase } from './job';
-import { countingPartitions, deletingPartitions } from './partitions';
+import { countingPartitions, deletingPartitions, deletingVersions } from './partitions';
 import { expiringErrors, expiringRejections, expiringSources } from './stream-sources';
 import { expiringUploads } from './uploads';
 
@@ -23,7 +23,7 @@ const OWN_PHASES: { readonly [K in Kind]: readonly ExpiryPhase<unknown, Extract<
 
 /** Deletes a dataset's expired partitions, and what they were made from. */
 export function expiryProcedure({ kind }: ExpirySettings): Procedure<never, Expired, ExpiryJob> {
-  const counted = [countingPartitions, ...(OWN_PHASES[kind] as readonly ExpiryPhase<unknown>[])];
+  const counted = [countingPartitions, deletingVersions, ...(OWN_PHASES[kind] as readonly ExpiryPhase<unknown>[])];
   return {
     phases: [closing, ...counted, deletingPartitions],
     async conclude(job) {

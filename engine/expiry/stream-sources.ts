@@ -108,6 +108,12 @@ async function trimBatch(job: Job, due: Due, before: number): Promise<Partial<Co
   const [store, { name }, { dryRun }] = [storeOf(job), due, job.request];
   const records = await store.kept.sources(name);
   const { live, fed } = await liveRecords(job.validator as Validator, records, before);
+  // Code that no longer gives the batch's newest partition cannot tell which of its records are live.
+  const newest = due.feeds?.spans
+    .map(({ last }) => last)
+    .sort()
+    .at(-1);
+  if (newest && !endsBy(newest, before) && !fed.has(newest)) return {};
   if (live.length === 0) return deleteBatch(job, name);
   const isTrimmed = live.length < records.length;
   const rejections = isTrimmed && (await store.keepOnly(name, new Set(live.map(({ id }) => id)), dryRun));

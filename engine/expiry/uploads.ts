@@ -93,7 +93,7 @@ class ExpiringFile {
     return true;
   }
 
-  /** An earlier version of the table may hold the file's expired rows among others, in no partition of their own. */
+  /** An earlier version of the table may hold the file's undated rows, which no partition's expiry reaches. */
   private async deleteEarlierCopies(): Promise<void> {
     const { job, manifest } = this;
     const { tableRoot, partition } = job.settings;
@@ -101,7 +101,7 @@ class ExpiringFile {
     const { table } = manifest.landed;
     for (const key of manifest.written.filter((each) => each.startsWith(tableRoot) && !each.startsWith(table))) {
       const dt = partitionIn(key);
-      if ((dt === undefined || isUndated(partition, dt)) && (await job.work.store.head(key))) await discard(job, [key]);
+      if (dt && isUndated(partition, dt) && (await job.work.store.head(key))) await discard(job, [key]);
     }
   }
 

@@ -15,7 +15,10 @@ export const STAGING_ROOT = 'staging/';
  */
 export class Layout {
   /** @param versions table versions from the lock, by stored name. An accepted breaking change starts the next one. */
-  constructor(private readonly versions: ReadonlyMap<string, number> = new Map()) {}
+  constructor(
+    private readonly versions: ReadonlyMap<string, number> = new Map(),
+    private readonly firstAlike: ReadonlyMap<string, number> = new Map(),
+  ) {}
 
   /** Every version of a table. */
   tableRoot(dataset: Named): string {
@@ -30,9 +33,19 @@ export class Layout {
     return this.versions.get(storedName(dataset)) ?? 1;
   }
 
+  /** The oldest version that is known to be partitioned by the same column as the present one. */
+  filedSince(dataset: Named): number {
+    return this.firstAlike.get(storedName(dataset)) ?? this.version(dataset);
+  }
+
   /** The same, with other versions of some tables. */
-  with(versions: Iterable<readonly [storedName: string, version: number]>): Layout {
-    return new Layout(new Map([...this.versions, ...versions]));
+  with(tables: Iterable<readonly [storedName: string, version: number, filedSince?: number]>): Layout {
+    const [versions, firstAlike] = [new Map(this.versions), new Map(this.firstAlike)];
+    for (const [name, version, filedSince = version] of tables) {
+      versions.set(name, version);
+      firstAlike.set(name, filedSince);
+    }
+    return new Layout(versions, firstAlike);
   }
 
   partition(dataset: Named, value: string): string {

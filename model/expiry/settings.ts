@@ -22,6 +22,8 @@ interface CommonSettings {
   readonly state: string;
   readonly tableRoot: string;
   readonly version: number;
+  /** In versions before this, a partition does not tell whether its rows have expired. */
+  readonly filedSince: number;
   /** The tables that must have made their history before a partition is deleted. */
   readonly keepers: readonly string[];
 }
@@ -54,6 +56,7 @@ export function expirySettings(deployment: Deployment, dataset: Expiring): Expir
     state: layout.state(dataset),
     tableRoot: layout.tableRoot(dataset),
     version: layout.version(dataset),
+    filedSince: layout.filedSince(dataset),
     keepers: keepersOf(platform, dataset).map((table) => table.name),
   };
   switch (dataset.kind) {

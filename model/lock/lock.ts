@@ -5,7 +5,7 @@ import { storedName } from '../core/renames';
 import { suggest } from '../core/text';
 import type { Platform } from '../platform/platform';
 import { breaches, expiryBreaches, type Breach } from './breaches';
-import { renameHint } from './renames';
+import { presentName, renameHint } from './renames';
 import { datasetShape, LOCKED_KINDS, shapesOf, type LockEntry, type Shape, type Stored } from './shapes';
 
 export const LOCK_FORMAT = 1;
@@ -52,8 +52,8 @@ export function advance(lock: Lock, platform: Platform): Lock {
   if (errors.length > 0) throw new DeclarationError(errors);
   const next = new Map(lock);
   for (const [name, shape] of shapes) {
-    const { version = 1, accepted, formerColumns } = lock.get(name) ?? {};
-    next.set(name, { version, accepted, ...shape, formerColumns });
+    const { version = 1, filedSince, accepted, formerColumns } = lock.get(name) ?? {};
+    next.set(name, { version, filedSince, accepted, ...shape, formerColumns });
   }
   return next;
 }
@@ -90,9 +90,17 @@ export function assertExpiryAccepted(lock: Lock, datasets: readonly Stored[]): v
   if (errors.length > 0) throw new DeclarationError(errors);
 }
 
+/** Whether a row's partition tells the same time in both. Another `since` moves a file set's undated rows. */
+function isFiledAlike({ kind, partition: was }: Shape, now: Shape): boolean {
+  if (!was || !now.partition || kind !== now.kind) return false;
+  const keepsStrays = !LOCKED_KINDS[kind].keepsStrayDates || was.since === now.partition.since;
+  return keepsStrays && (was.by && presentName(now, was.by)) === now.partition.by;
+}
+
 function entryAfter(was: LockEntry, now: Shape): LockEntry {
   if (![...breaches(was, now)].every(({ keepsFiles }) => keepsFiles)) {
-    return { version: was.version + 1, accepted: digestOf(JSON.stringify(now), 12), ...now };
+    const filedSince = isFiledAlike(was, now) ? (was.filedSince ?? was.version) : undefined;
+    return { version: was.version + 1, filedSince, accepted: digestOf(JSON.stringify(now), 12), ...now };
   }
   const former = new Map(Object.entries(was.formerColumns ?? {}));
   for (const [column, type] of Object.entries(was.columns)) {
@@ -100,6 +108,7 @@ function entryAfter(was: LockEntry, now: Shape): LockEntry {
   }
   return {
     version: was.version,
+    filedSince: was.filedSince,
     accepted: was.accepted,
     ...now,
     formerColumns: former.size > 0 ? Object.fromEntries(former) : undefined,
@@ -123,7 +132,7 @@ export function firstEntry(dataset: Stored, version: number): LockEntry {
 }
 
 export function layoutOf(lock: Lock): Layout {
-  return new Layout(new Map([...lock].map(([name, { version }]) => [name, version])));
+  return new Layout().with([...lock].map(([name, { version, filedSince }]) => [name, version, filedSince]));
 }
 
 /** Retired datasets whose data was given up. */

@@ -45,6 +45,8 @@ export interface Shape extends Renames, Expiry {
 export interface LockEntry extends Shape {
   /** The `v1` in the table's location. */
   readonly version: number;
+  /** The oldest version that is partitioned by the same column. Absent where no earlier one is known to be. */
+  readonly filedSince?: number;
   /** A digest of the shape that began this version. Two branches that each begin one then conflict in version control. */
   readonly accepted?: string;
   /** Types that stored files of this version still hold for columns, or nested fields, that were removed. */

@@ -51,7 +51,7 @@ test('deletes expired rows, and an upload with the last of its rows. The warehou
   await runWarehouse(lake.target, sales);
   const dry = await lake.expire({ dryRun: true });
   const done = await lake.expire();
-  expect(done.counts).toEqual({ partitions: 2, files: 2, uploads: 2, rejections: 2, sources: 0 });
+  expect(done.counts).toEqual({ partitions: 2, files: 2, uploads: 2, rejections: 2, sources: 0, earlier: 0 });
   expect([dry.counts, dry.event]).toEqual([done.counts, undefined]);
   expect(done.event).toEqual({ type: 'File Removed', detail: { deployment: 'acme-test', dataset: 'sales' } });
 
@@ -92,12 +92,12 @@ test('rows outlive their uploads, and a newer upload that waits to be read stays
   expect(await people(lake)).toEqual(['gone-a', 'gone-undated', 'live-a', 'live-waiting', 'part-a', 'part-b']);
 });
 
-test('an earlier version without partitions loses a file once that has landed in the present one', async () => {
+test('an earlier version without partitions is deleted once its files have landed in the present one', async () => {
   today('2025-05-20');
   const first = expiringLake({ datasets: [salesWith({ partition: undefined, expireAfter: undefined })] });
   await upload(first, '2025-01-01', { 'mixed.csv': MIXED });
-  const lake = expiringLake({ datasets: [sales] }, first.folder, 2);
-  await lake.expire();
+  const lake = expiringLake({ datasets: [sales] }, first.folder, 2, 2);
+  await expect(lake.expire()).rejects.toThrow('only under tables/sales/v1/');
   expect(await lake.keys('tables/sales/v1/')).toHaveLength(1);
   await rebuildFiles(lake.target, sales, { lake: lake.folder });
   await lake.expire();

@@ -20,9 +20,9 @@ export function today(day: string) {
 }
 
 /** A local lake whose first dataset expires. With `folder`, it is an earlier lake under new declarations. */
-export function expiringLake(lists, folder = tempFolder(), version = 1) {
+export function expiringLake(lists, folder = tempFolder(), version = 1, filedSince = 1) {
   const [dataset] = lists.datasets;
-  const layout = new Layout(new Map([[dataset.name, version]]));
+  const layout = new Layout().with([[dataset.name, version, filedSince]]);
   const target = localTarget({ platform: testPlatform(lists, { warehouse: {} }), folder, layout }, folder);
   const keys = async (prefix, purpose = 'lake') => (await listAll(target.store(purpose), prefix)).map(({ key }) => key);
   return {

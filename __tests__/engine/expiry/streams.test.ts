@@ -66,7 +66,7 @@ test('deletes expired partitions with their sources and rejections, also where a
   expect(await lake.keys('errors/')).toEqual(['errors/events/failed/new']);
   expect(await rejectionsOf(lake.target, events)).toMatchObject({ rows: 1 });
   expect(await rebuildStream(lake.target, events)).toMatchObject({ rewritten: 0, carried: 0 });
-  expect(Object.values((await lake.expire()).counts)).toEqual([0, 0, 0, 0, 0]);
+  expect(Object.values((await lake.expire()).counts)).toEqual([0, 0, 0, 0, 0, 0]);
 
   today('2025-03-30');
   await lake.expire();
@@ -113,10 +113,10 @@ test('old rows land in a lake that has had no run of expire', async () => {
   expect(await people(lake)).toEqual(['sample']);
 });
 
-test('a rebuild asks before it moves live rows into expired partitions', async () => {
+test('a transform that dates live rows as expired loses them no source, and its rebuild asks first', async () => {
   const lake = await filled();
-  await lake.expire();
   const wrong = eventsWith({ transform: transformOf("(row) => ({ ...row, at: '2024-01-01' })") });
+  await lakeOf(wrong, lake.folder).expire();
   await expect(rebuildStream(lakeOf(wrong, lake.folder).target, wrong)).rejects.toThrow('no longer gives 2 rows');
 });
 
@@ -135,6 +135,14 @@ test('rows outlive their sources through a rebuild into a new version, and expir
   today('2025-04-11');
   expect((await next.expire()).counts.partitions).toBe(5);
   expect(await next.keys('tables/')).toEqual([]);
+});
+
+test('a version that is partitioned by another time expires only after a rebuild, and then whole', async () => {
+  const lake = lakeOf(events, (await filled(eventsWith({ partition: undefined }))).folder, 2, 2);
+  await expect(lake.expire()).rejects.toThrow('only under tables/events/v1/');
+  await rebuildStream(lake.target, events);
+  await lake.expire();
+  expect([await people(lake), await lake.keys('tables/events/v1/')]).toEqual([['live-b', 'live-early'], []]);
 });
 
 test('a stream that is partitioned by arrival expires by it', async () => {
