@@ -13,7 +13,7 @@ import { pricingOf } from '../../engine/cost/pricing';
 import { canBeShorter, dayBefore } from '../../model/core/expiry';
 import { estimate } from '../../model/cost/estimate';
 import { horizonAt } from '../../model/expiry/mark';
-import { accepted, advance, assertExpiryAccepted, layoutOf } from '../../model/lock/lock';
+import { accepted, advance, layoutOf, withExpiryAccepted } from '../../model/lock/lock';
 import { deployment } from '../../model/platform/deployment';
 import { declaredResources } from '../../stacks/declared-resources';
 import { change, notesOn } from '../review/plans';
@@ -96,10 +96,8 @@ test.each([
 ])('from %j to %j: needs accept and blocks the review: %s', (was, now, isShorter) => {
   const [before, after] = [was, now].map((options) => testPlatform({ datasets: [eventsWith(options)] }));
   const lock = advance(new Map(), before);
-  for (const guarded of [() => advance(lock, after), () => assertExpiryAccepted(lock, after.datasets)]) {
-    if (isShorter) expect(guarded).toThrow(/lakewright accept events.*are deleted/);
-    else expect(guarded).not.toThrow();
-  }
+  if (isShorter) expect(() => advance(lock, after)).toThrow(/lakewright accept events.*are deleted/);
+  expect(advance(isShorter ? withExpiryAccepted(lock, after) : lock, after).get('events')).toMatchObject(now);
   if (isShorter) expect(accepted(lock, after, 'events', false)).toMatchObject({ version: 1, ...now });
 
   const table = ({ expireAfter, expireSourcesAfter }) => ({

@@ -4,7 +4,7 @@ import type { Declaration } from '../../model/core/declaration';
 import { LakewrightError, messageOf } from '../../model/core/errors';
 import { isRecord } from '../../model/core/rules';
 import { suggest } from '../../model/core/text';
-import { advance, layoutOf } from '../../model/lock/lock';
+import { advance, layoutOf, type Lock } from '../../model/lock/lock';
 import type { Platform } from '../../model/platform/platform';
 import { readLock } from '../../stacks/lock-file';
 import { loadDeclarations } from '../../runtime/user-modules';
@@ -13,10 +13,13 @@ import type { Project } from '../../engine/core/target';
 export const projectFolder = (config: string): string => dirname(resolve(config));
 
 /** Refuses a platform that the lock refuses, because its code would misread or spoil what is stored. */
-export function loadProject(config: string): Project {
+export function loadProject(
+  config: string,
+  amended: (lock: Lock, platform: Platform) => Lock = (lock) => lock,
+): Project {
   const platform = loadPlatform(config);
   const folder = projectFolder(config);
-  return { platform, folder, layout: layoutOf(advance(readLock(folder), platform)) };
+  return { platform, folder, layout: layoutOf(advance(amended(readLock(folder), platform), platform)) };
 }
 
 export function loadPlatform(config: string): Platform {

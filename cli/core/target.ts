@@ -30,8 +30,10 @@ export function openLocalLake(project: Project, lakeFolder: string): Target {
 }
 
 /** The environment that `--env` names, once the credentials are known to be its own, or without it the local lake. */
-export async function openTarget({ config, lake, env }: GlobalOptions & { readonly env?: string }): Promise<Target> {
-  const project = loadProject(config);
+export async function openTarget(
+  { config, lake, env }: GlobalOptions & { readonly env?: string },
+  project = loadProject(config),
+): Promise<Target> {
   if (env === undefined) return openLocalLake(project, lake);
   const deployed = asDeployed(deployment(project.platform, env, project.layout));
   await (await import('./account')).assertAccount(deployed.environment);

@@ -7,11 +7,10 @@ import { LakewrightError } from '../../model/core/errors';
 import { DAYS_TO_UNDO } from '../../model/core/expiry';
 import { count } from '../../model/core/text';
 import { isExpiring, type Expiring } from '../../model/expiry/settings';
-import { assertExpiryAccepted } from '../../model/lock/lock';
+import { withExpiryAccepted } from '../../model/lock/lock';
 import { periodAt } from '../../model/tables/periods';
-import { readLock } from '../../stacks/lock-file';
 import type { GlobalOptions } from '../core/options';
-import { findDeclared } from '../core/project';
+import { findDeclared, loadProject } from '../core/project';
 import { openTarget } from '../core/target';
 import { refreshAfter } from '../tables/refresh';
 
@@ -45,9 +44,9 @@ export async function expireCommand(
   name: string | undefined,
   options: GlobalOptions & { readonly env?: string; readonly dryRun?: boolean },
 ): Promise<void> {
-  const target = await openTarget(options);
-  const [chosen, { dryRun }] = [chosenIn(target, name), options];
-  if (!dryRun) assertExpiryAccepted(readLock(target.project.folder), chosen);
+  const { dryRun, config } = options;
+  const target = await openTarget(options, loadProject(config, dryRun ? withExpiryAccepted : undefined));
+  const chosen = chosenIn(target, name);
   const failures: string[] = [];
   for (const dataset of chosen) {
     const expired = await expire(target, dataset, { dryRun });

@@ -16,9 +16,15 @@ import { LakeCatalog } from '../query/local-lake';
 export function firstDifference(target: Target, table: DerivedSpec, build: Build): Promise<string | undefined> {
   return withEngine(async ({ connection }) => {
     const lake = new LakeCatalog(connection, target);
+    // A sum of doubles varies in its last digits, so those are cut.
+    const values = table.columns.map(({ name, type }) =>
+      type.kind === 'double' ? `printf('%.8e', ${quoteName(name)}) AS ${quoteName(name)}` : quoteName(name),
+    );
     const write = async (start: string, select: string): Promise<unknown> => {
       const rows = await lake.translate(comparable(table, select));
-      return growingIfNeeded(connection, () => connection.run(`${start} ${rows}`));
+      return growingIfNeeded(connection, () =>
+        connection.run(`${start} SELECT ${values.join(', ')}, ${PERIOD} FROM (${rows})`),
+      );
     };
     await write('CREATE TEMP TABLE expected AS', fullSelect(table));
     await write('CREATE TEMP TABLE stored AS', `SELECT * FROM ${quoteName(table.name)}`);

@@ -4,7 +4,7 @@ import { Layout } from '../core/layout';
 import { storedName } from '../core/renames';
 import { suggest } from '../core/text';
 import type { Platform } from '../platform/platform';
-import { breaches, expiryBreaches, type Breach } from './breaches';
+import { breaches, type Breach } from './breaches';
 import { presentName, renameHint } from './renames';
 import { datasetShape, LOCKED_KINDS, shapesOf, type LockEntry, type Shape, type Stored } from './shapes';
 
@@ -78,16 +78,15 @@ export function needsAccept(lock: Lock, platform: Platform, name: string): boole
   return was !== undefined && [...breaches(was, shapesOf(platform).get(key))].length > 0;
 }
 
-/** Throws if any of these would delete more than the lock allows. */
-export function assertExpiryAccepted(lock: Lock, datasets: readonly Stored[]): void {
-  const errors = datasets.flatMap((dataset) => {
-    const [was, now] = [lock.get(storedName(dataset)), datasetShape(dataset)];
-    const found = was ? [...expiryBreaches(was, now)] : [];
-    if (!was || found.length === 0) return [];
-    const what = found.map((breach) => breach.what).join('; ');
-    return `${dataset.kind} "${dataset.name}": ${what}. ${consequence(dataset.name, was, found, now)}`;
-  });
-  if (errors.length > 0) throw new DeclarationError(errors);
+/** The lock as if it had today's periods, for a dry run that shows what accepting them would delete. */
+export function withExpiryAccepted(lock: Lock, platform: Platform): Lock {
+  const shapes = shapesOf(platform);
+  return new Map(
+    [...lock].map(([name, entry]) => {
+      const { expireAfter, expireSourcesAfter } = shapes.get(name) ?? entry;
+      return [name, { ...entry, expireAfter, expireSourcesAfter }];
+    }),
+  );
 }
 
 /** Whether a row's partition tells the same time in both. Another `since` moves a file set's undated rows. */

@@ -151,10 +151,7 @@ export function failuresSelect(check: CheckSpec): string {
   return withSources(check, `SELECT count(*) OVER () AS ${RANK}, * FROM (\n${check.sql}\n) LIMIT ${SAMPLE_ROWS}`);
 }
 
-/** An incremental table's rows with their periods, to compare. A sum of doubles varies in its last digits, so those are cut. */
+/** An incremental table's rows with their periods, to compare. */
 export function comparable({ columns, incremental }: DerivedSpec, rows: string): string {
-  const values = columns.map(({ name, type }) =>
-    type.kind === 'double' ? `format('%.8e', ${quoteName(name)}) AS ${quoteName(name)}` : quoteName(name),
-  );
-  return `SELECT ${values.join(', ')}, ${periodOf(incremental as Incremental)} AS ${PERIOD} FROM (${rows})`;
+  return `SELECT ${nameList(columns)}, ${periodOf(incremental as Incremental)} AS ${PERIOD} FROM (${rows})`;
 }

@@ -230,3 +230,16 @@ test('SQL that asks for the time is run at every refresh, and runs at once take 
   expect(await lake.refresh({ jobs: ['word'], full: true })).toEqual(['word: built']);
   expect(await lake.rows('SELECT count(*) FROM stamp, word')).toEqual([[1]]);
 });
+
+test('an incremental table with a double equals its full SELECT, to nine digits', async () => {
+  const readings = stream('readings', { columns: { value: 'double', at: 'date' }, partition: { by: 'at' } });
+  const means = derivedTable('means', {
+    columns: { at: 'date', mean: 'double' },
+    sql: sql`SELECT at, avg(value) + random() * 1e-12 AS mean FROM ${readings} GROUP BY 1`,
+    incremental: { by: 'at' },
+  });
+  const lake = tableLake({ datasets: [readings], tables: [means] });
+  await lake.deliver(readings, [{ value: 1.5, at: '2025-03-01' }, { at: '2025-03-02' }]);
+  const [{ job, state }] = await refresh(lake.target);
+  expect(await firstDifference(lake.target, job, state.live)).toBeUndefined();
+});
