@@ -241,8 +241,12 @@ export const scanning: Phase<RebuildRequest, Source[], Scan> = {
           OUTCOME_COLUMNS,
           async (outcomes): Promise<Scan & Done<Source[]>> => {
             const scanner = new Scanner(job, await arrivalsOf(job), await hasHistory(job), fresh, outcomes);
-            const batches = await scanAll(job, sources, scanner, () => fresh.size + outcomes.size);
-            await outcomes.finish();
+            const batches = await workspace.besideThisThread(async () => {
+              const done = await scanAll(job, sources, scanner, () => fresh.size + outcomes.size);
+              await fresh.finish();
+              await outcomes.finish();
+              return done;
+            });
             const { findings, fed, late, staging } = scanner;
             return {
               batches,

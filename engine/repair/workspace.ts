@@ -41,6 +41,17 @@ export class Workspace {
     await this.rows(sql);
   }
 
+  /** Has DuckDB leave a core to `work`, which must end with no statement running. */
+  async besideThisThread<T>(work: () => Promise<T>): Promise<T> {
+    const [{ threads }] = (await this.rows("SELECT current_setting('threads')::INT AS threads")) as [
+      { threads: number },
+    ];
+    await this.run(`SET threads = ${Math.max(1, threads - 1)}`);
+    const result = await work();
+    await this.run(`SET threads = ${threads}`);
+    return result;
+  }
+
   /** Counts come as numbers when they are cast to DOUBLE. */
   async rows<Row>(sql: string): Promise<Row[]> {
     const { connection } = this.database;
