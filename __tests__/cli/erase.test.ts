@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { derivedTable, keyedTable, sql, stream } from 'lakewright';
-import { readIds } from '../../cli/privacy/read-ids';
+import { assertAsStored, readIds } from '../../cli/privacy/read-ids';
 import { assertErasable } from '../../sql/sensitive/erasable';
 import { cliPath, execute, lakewright } from '../support/cli';
 import { tempFolder } from '../support/files';
@@ -24,6 +24,13 @@ test.each([
 ])('a file of ids is refused, without quoting one: %j', async (content, cause) => {
   const { message } = await idsIn(content).catch((error) => error);
   expect([message, /u2|Zo/.test(message)]).toEqual([expect.stringContaining(cause), false]);
+});
+
+test('an id is refused where a column of numbers would hold it otherwise', () => {
+  const { columns } = stream('visits', { columns: { who: 'bigint', name: 'string' } });
+  for (const id of ['042', '42.0', '1,042']) expect(() => assertAsStored(['7', id], columns)).toThrow('Id number 2');
+  expect(() => assertAsStored(['042', '42', 'ann', '9007199254740993'], columns)).not.toThrow();
+  expect(() => assertAsStored(['042'], columns.slice(1))).not.toThrow();
 });
 
 test('the command refuses an empty id and an unknown subject, and reads stdin', async () => {
@@ -54,9 +61,9 @@ test('the command refuses an empty id and an unknown subject, and reads stdin', 
 
 describe('a declaration that would keep a person through an erasure', () => {
   const columns = {
-    who: { type: 'string', identifies: 'customer' },
+    who: { type: 'string', identifies: 'customer', required: true },
     email: { type: 'string', sensitive: true },
-    at: 'timestamp',
+    at: { type: 'timestamp', required: true },
   };
   const visits = stream('visits', { columns, partition: { by: 'at' }, expireAfter: '13 months' });
   const keeping = (value) =>

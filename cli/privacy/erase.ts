@@ -13,7 +13,7 @@ import { assertErasable } from '../../sql/sensitive/erasable';
 import type { GlobalOptions } from '../core/options';
 import { openTarget } from '../core/target';
 import { describeLarge, describeReceipt, describeSearch } from './describe-erasure';
-import { readIds } from './read-ids';
+import { assertAsStored, readIds } from './read-ids';
 
 interface Options extends GlobalOptions {
   readonly env?: string;
@@ -76,8 +76,10 @@ async function carryOut(target: Target, request: Omit<ErasureRequest, 'id'>, opt
 
 export async function erase(subject: string, given: readonly string[], options: Options): Promise<void> {
   const target = await openTarget(options);
-  const findColumn = columnFinder([...idColumns(target, subject), { name: subject }, { name: 'id' }]);
+  const columns = idColumns(target, subject);
+  const findColumn = columnFinder([...columns, { name: subject }, { name: 'id' }]);
   const ids = await readIds(given, options.file, (text) => findColumn(text) !== undefined);
+  assertAsStored(ids, columns);
   const { env, dryRun, allowLargeShare } = options;
   if (options.lift) {
     const lifted = await changeList(target.store('lake'), subject, 'delete', ids);

@@ -2,6 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { parse } from 'csv-parse/sync';
 import { encodingOf } from '../../ingest/formats/head';
+import { Context } from '../../ingest/values/context';
+import { NULL, valueConverter } from '../../ingest/values/convert';
+import { declaredNotation } from '../../ingest/values/notation';
+import type { Column } from '../../model/core/columns';
 import { LakewrightError, UsageError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
 
@@ -49,4 +53,19 @@ export async function readIds(
   if ([...ids].some(({ length }) => length > LONGEST_ID))
     throw new LakewrightError(`An id has more than ${count(LONGEST_ID, 'character')}. Give one id on each line.`);
   return [...ids];
+}
+
+/** Refuses an id such as `042` where a column of numbers would hold it as `42`, unless that is given too. */
+export function assertAsStored(ids: readonly string[], columns: readonly Column[]): void {
+  const given = new Set(ids);
+  for (const { name, type } of columns.filter((column) => column.type.kind !== 'string')) {
+    const convert = valueConverter(type, new Context(declaredNotation({ decimalMark: '.' })), name);
+    const place = ids
+      .map(convert)
+      .findIndex((stored) => typeof stored === 'string' && stored !== NULL && !given.has(stored.replaceAll('"', '')));
+    if (place < 0) continue;
+    throw new LakewrightError(
+      `Id number ${place + 1} is not written as the ${type.kind} column ${name} holds it. Give it as plain digits, with no zeros before them. Nothing was erased.`,
+    );
+  }
 }

@@ -17,7 +17,7 @@ export interface Named extends People {
 export interface Sifted {
   readonly rows: number;
   readonly theirs: number;
-  /** False if it has no column that identifies them. */
+  /** False if it lacks a column that identifies them. */
   readonly hasIds: boolean;
   recordIds(): Promise<string[]>;
   /** Writes the other rows, in their order, to a new file. */
@@ -49,14 +49,17 @@ export class ParquetSieve {
     await (this.ready ??= this.prepare());
     const stored = (await this.connection.run(`FROM ${table} LIMIT 0`)).columnNames();
     const fields = this.names.match(stored).flatMap((target, index) => {
-      const subject = this.columns[target]?.identifies;
-      return subject ? { subject, value: asText(stored[index] as string) } : [];
+      const { identifies: subject, type } = this.columns[target] ?? {};
+      return subject ? { subject, target, value: asText(stored[index] as string, type?.kind !== 'string') } : [];
     });
+    const hasIds = this.columns.every(
+      ({ identifies }, index) => !identifies || fields.some(({ target }) => target === index),
+    );
     if (!('ids' in this.people)) for (const field of fields) await this.seekListed(table, field);
     const tests = fields.map(({ subject, value }) => this.isSought(value, subject));
     if (this.recordIds.length > 0 && stored.includes(RECORD_ID)) {
-      const anonymous = fields.map(({ value }) => `${value} IS NULL`);
-      tests.push([...anonymous, this.isSought(RECORD_ID, '')].join(' AND '));
+      const lacksId = hasIds ? fields.map(({ value }) => `${value} IS NULL`).join(' OR ') : 'true';
+      tests.push(`(${lacksId}) AND ${this.isSought(RECORD_ID, '')}`);
     }
     const isTheirs = `coalesce(${tests.join(' OR ') || 'false'}, false)`;
     const [counts = []] = await this.rows(`SELECT count(*), count(*) FILTER (${isTheirs}) FROM ${table}`);
@@ -65,7 +68,7 @@ export class ParquetSieve {
     return {
       rows,
       theirs,
-      hasIds: fields.length > 0,
+      hasIds,
       recordIds: async () => (theirs > 0 && stored.includes(RECORD_ID) ? (await this.rows(withId)).map(String) : []),
       writeRest: async (path) =>
         void (await this.rows(`COPY (FROM ${table} WHERE NOT ${isTheirs}) TO ${quoteText(path)} (FORMAT parquet)`)),
@@ -101,8 +104,10 @@ export class ParquetSieve {
   }
 }
 
-/** An earlier version of the table, or an upload, may hold a whole number as `42.0`. */
-function asText(name: string): string {
-  const [field, text] = [quoteName(name), `CAST(${quoteName(name)} AS VARCHAR)`];
-  return `CASE WHEN typeof(${field}) = 'VARCHAR' THEN ${text} ELSE regexp_replace(${text}, '\\.0*$', '') END`;
+/** An earlier version of the table, or an upload, may hold a whole number as `42.0`, `042` or `1,042`. */
+function asText(name: string, isNumber: boolean): string {
+  const text = `CAST(${quoteName(name)} AS VARCHAR)`;
+  if (!isNumber) return text;
+  const digits = `regexp_replace(${text}, '[, ](\\d{3})', '\\1', 'g')`;
+  return `CASE WHEN typeof(${quoteName(name)}) LIKE '%INT%' THEN ${text} ELSE CAST(TRY_CAST(${digits} AS BIGINT) AS VARCHAR) END`;
 }

@@ -24,6 +24,7 @@ import { withoutErased } from './erased-rows';
 import { discardExpired, withoutExpired } from './expired-parts';
 import type { FileSet } from './file-set';
 import { linesOf } from './manifests';
+import { specFor } from './rewritten-uploads';
 import { resultOf, storeOutput } from './staging';
 
 interface CheckedFile {
@@ -160,7 +161,7 @@ export function stageBatch(set: FileSet, name: string, files: readonly UploadedF
     const joined = await concurrently(files, async ({ file, upload }): Promise<Member[]> => {
       if (upload.bytes > BATCH.fileBytes) return [];
       const path = await uploads.fetch(prefixes.uploads + file, upload, join(database.scratch, randomUUID()));
-      const checked = await checkFile(readFileSync(path), spec);
+      const checked = await checkFile(readFileSync(path), await specFor(set, spec, { file, upload }));
       if (!checked || !collector.add(file, checked)) return [];
       const { rows, skippedLines, nullWords, missingColumns, undeclaredColumns } = checked.outcome;
       return [{ file, upload, rows, skippedLines, nullWords, missingColumns, undeclaredColumns }];

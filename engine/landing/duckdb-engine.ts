@@ -15,6 +15,7 @@ import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withoutErased } from './erased-rows';
 import type { Dock } from './file-set';
 import { fetchPiece, type Piece } from './pieces';
+import { specFor } from './rewritten-uploads';
 import { resultOf, storeOutput, timeOf, type Staged, type StagedFiles, type Task } from './staging';
 
 export interface StagedPiece extends StagedFiles {
@@ -49,8 +50,9 @@ export class Stager {
         const request = { path, sourceFile: file, spec, outputFolder, now: timeOf(task), onProgress };
         return convertFile(this.database, { ...request, inTurn: (load) => this.inTurn(load) });
       };
-      const first = await convertBy(this.spec);
-      const respec = await respecForCurrencies(first, this.spec, storedCurrencies(lake, prefixes.state));
+      const own = part ? this.spec : await specFor(this.dock, this.spec, task.attempt);
+      const first = await convertBy(own);
+      const respec = await respecForCurrencies(first, own, storedCurrencies(lake, prefixes.state));
       if (respec) await rm(outputFolder, { recursive: true, force: true });
       const conversion = respec ? await convertBy(respec) : first;
       if (conversion.status === 'refused') return conversion;

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
 import { batchedKey, fileId, manifestKey, type Prefixes } from '../../model/files/file-keys';
 import type { FileManifest, Upload } from '../../model/files/manifest';
+import type { ReadOptions } from '../../model/files/read-options';
+import type { ReadSpec } from '../../model/files/read-results';
+import { identifiesPeople } from '../../model/privacy/subjects';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
 import type { Dock } from './file-set';
 
@@ -10,10 +13,20 @@ export interface Rewrite {
   readonly replaces: string;
   readonly bytes: number;
   readonly digest: string;
+  readonly read?: ReadOptions;
 }
 
-export const rewritesPrefix = ({ state }: Prefixes): string => `${state}rewritten/`;
+/** How to read a rewritten upload, whose rows that were cut may have been the only ones to show that. */
+interface Notes {
+  readonly version: 1;
+  readonly upload: string;
+  readonly read?: ReadOptions;
+}
+
+const rewritesPrefix = ({ state }: Prefixes): string => `${state}rewritten/`;
 export const rewriteKey = (prefixes: Prefixes, file: string): string => rewritesPrefix(prefixes) + fileId(file);
+
+const notesKey = (prefixes: Prefixes, file: string): string => `${rewriteKey(prefixes, file)}.read`;
 
 export async function digestOfChunks(chunks: AsyncIterable<Uint8Array>): Promise<string> {
   const hash = createHash('sha256');
@@ -52,6 +65,8 @@ export async function adoptRewrite({ lake, uploads, prefixes }: Dock, file: stri
   for (const upload of await uploads.versions(key)) {
     if (upload.bytes !== rewrite.bytes || (await digestOfChunks(await uploads.stream(key, upload))) !== rewrite.digest)
       continue;
+    const notes: Notes = { version: 1, upload: upload.version, read: rewrite.read };
+    await lake.put(notesKey(prefixes, file), JSON.stringify(notes));
     const batch = (await lake.get(batchedKey(prefixes, file)))?.body.toString();
     for (const name of batch === undefined ? [file] : [file, batch]) {
       await changeJson<FileManifest>(lake, manifestKey(prefixes, name), (current) => {
@@ -63,4 +78,18 @@ export async function adoptRewrite({ lake, uploads, prefixes }: Dock, file: stri
     }
     return lake.delete([rewriteKey(prefixes, file)]);
   }
+}
+
+/** The spec to read one version of an upload by. The dataset's own options come first. */
+export async function specFor(
+  dock: Dock,
+  spec: ReadSpec,
+  { file, upload }: { readonly file: string; readonly upload: Pick<Upload, 'version'> },
+): Promise<ReadSpec> {
+  if (!identifiesPeople(spec)) return spec;
+  await adoptRewrite(dock, file);
+  const notes = (await readVersioned<Notes>(dock.lake, notesKey(dock.prefixes, file)))?.value;
+  if (notes?.upload !== upload.version) return spec;
+  const declared = Object.entries(spec.read ?? {}).filter(([, value]) => value !== undefined);
+  return { ...spec, read: { ...notes.read, ...Object.fromEntries(declared) } };
 }

@@ -17,6 +17,7 @@ import { readManifest } from './manifests';
 import type { Pace } from './pieces';
 import { reportOf } from './publish';
 import { readRequest } from './requests';
+import { specFor } from './rewritten-uploads';
 import type { Task } from './staging';
 
 /** How a run ends: the event to send, and why it then fails. */
@@ -152,7 +153,9 @@ export class FileSteps {
 
   private async workOf(attempt: Attempt): Promise<[ReadSpec, Task]> {
     const { set } = this;
-    return attempt.carries ? [carryingSpec(set.spec), await carryingTask(set, attempt)] : [set.spec, { attempt }];
+    return attempt.carries
+      ? [carryingSpec(set.spec), await carryingTask(set, attempt)]
+      : [await specFor(set, set.spec, attempt), { attempt }];
   }
 
   private job(id?: string): Job<Task> {

@@ -71,7 +71,7 @@ export class AwsEngines implements Engines {
     return memory.steps[name] as T;
   }
 
-  async settle(seconds: number): Promise<void> {
+  async wait(seconds: number): Promise<void> {
     if (this.memory.waits++ === 0) throw new NotYet(seconds);
   }
 

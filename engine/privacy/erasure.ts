@@ -28,8 +28,8 @@ export interface Engines {
   readonly results?: ObjectStore;
   /** Gives what `work` gave the first time that it ended. In AWS the erasure is run again from its top at every call. */
   step<T>(name: string, work: () => Promise<T>): Promise<T>;
-  /** Lets the writers that began before the list had the ids come to their end. */
-  settle(seconds: number): Promise<void>;
+  /** In AWS it ends the call, however short the wait. */
+  wait(seconds: number): Promise<void>;
   pass(dataset: string, request: PassRequest): Promise<Found>;
   loadWarehouse(): Promise<void>;
   /** Builds the tables anew, and runs the checks again. */
@@ -72,7 +72,7 @@ export class Erasure {
     if (large.length > 0) return { ...about, status: 'stopped', large };
 
     await engines.step('list', () => changeList(engines.lake, subject, 'add', ids));
-    const since = await engines.step('settle', () => engines.settle(plan.settleSeconds).then(() => Date.now()));
+    const since = await engines.step('settle', () => engines.wait(plan.settleSeconds).then(() => Date.now()));
     const removed = await this.passes('remove', since);
     const failures = [...(await this.warehouse()), ...(await this.tables())];
     for (const dataSet of plan.spice)
@@ -130,7 +130,9 @@ export class Erasure {
       at: Date.now(),
       old: (await Promise.all(jobs.map(({ id }) => buildsOf(id)))).flat(),
     }));
-    const failures = await this.tried('rebuild', () => engines.rebuild(jobs.map(({ id }) => id)));
+    // A call that is repeated must not take the new builds for the old, so the note is stored before any begins.
+    await engines.step('builds noted', () => engines.wait(0).then(() => true));
+    const failures = [...(await this.tried('rebuild', () => engines.rebuild(jobs.map(({ id }) => id))))];
     for (const { id, prefix } of jobs) {
       const failure = await this.tried(`table ${id}`, async () => {
         // A build that begins while the files are listed is not among those that are kept.

@@ -14,6 +14,7 @@ import { planVersions, type ErasurePhase, type Findings } from './findings';
 import { lineCounts, type Counts, type Place } from './found';
 import type { ErasureJob } from './job';
 import { destroyUnder } from './leftovers';
+import { lineJudge, linesOwned, type LineJudge } from './rejected-lines';
 import { siftAll, type Sifter } from './sifter';
 
 export function fileSetOf({ site: { dataset, uploads }, work, columns }: ErasureJob): FileSet {
@@ -34,7 +35,8 @@ export function withoutQuotes<T extends { readonly faults: readonly ReadFault[] 
 
 /** What goes from one manifest's objects. */
 export interface Removal {
-  readonly ownsLine: (line: StoredLine) => boolean;
+  /** @default by each line's id, or else its bytes */
+  readonly judge?: LineJudge;
   /** Without one, the table's parts stay as they are. */
   readonly sifter?: Sifter;
 }
@@ -46,7 +48,7 @@ class Restaging {
 
   constructor(
     private readonly set: FileSet,
-    private readonly removal: Removal,
+    private readonly removal: Removal & { readonly judge: LineJudge },
   ) {}
 
   async of(landed: Landing): Promise<Landing> {
@@ -101,7 +103,7 @@ class Restaging {
   private async lines(part: PublishedObject): Promise<PublishedObject[]> {
     const { lake } = this.set;
     const lines = linesOf((await lake.get(part.key))?.body.toString() ?? '');
-    const theirs = new Set(lines.filter(this.removal.ownsLine));
+    const theirs = await linesOwned(lines, this.removal.judge);
     if (theirs.size === 0) return [part];
     this.count(lineCounts([...theirs]));
     const [staged, text] = [this.stagedKey(part), jsonLines(lines.filter((line) => !theirs.has(line)))];
@@ -123,7 +125,7 @@ export async function removeFromManifest(
   const stored = await readManifest(lake, prefixes, file);
   if (!stored) return;
   const manifest = await whenPublished(lake, prefixes, stored);
-  const restaging = new Restaging(set, removal);
+  const restaging = new Restaging(set, { judge: lineJudge(job, set, manifest), ...removal });
   const restaged = manifest.landed && (await restaging.of(manifest.landed));
   const [landed, refused] = [
     restaged && withoutQuotes(job, restaged),
@@ -153,8 +155,6 @@ export async function removeFromManifest(
     findings.count(place as Place, amount);
 }
 
-export const ownsLine = (job: ErasureJob, { row = '' }: StoredLine): boolean => job.ownsText(row);
-
 export const revisingManifests: ErasurePhase = {
   name: 'manifests',
   title: 'Rewriting landed files',
@@ -166,7 +166,6 @@ export const revisingManifests: ErasurePhase = {
   run: (job, manifests) =>
     siftAll(job, manifests, async ({ key }, findings, sifter) => {
       const file = (await readVersioned<FileManifest>(job.work.store, key))?.value.file;
-      if (file !== undefined)
-        await removeFromManifest(job, file, { sifter, ownsLine: (line) => ownsLine(job, line) }, findings);
+      if (file !== undefined) await removeFromManifest(job, file, { sifter }, findings);
     }),
 };

@@ -1,10 +1,12 @@
 import { manifestsPrefix } from '../../model/files/file-keys';
 import type { FileManifest, RefusalReport } from '../../model/files/manifest';
+import { readVersioned } from '../../runtime/stored-json';
 import { linesOf } from '../landing/manifests';
-import { fileSetOf, jsonLines, ownsLine, withoutQuotes } from './file-manifests';
+import { fileSetOf, jsonLines, withoutQuotes } from './file-manifests';
 import { examineAll, planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import { lineCounts } from './found';
 import type { ErasureJob } from './job';
+import { lineJudge, linesOwned } from './rejected-lines';
 
 const textOf = async ({ work }: ErasureJob, { key, version }: Stored): Promise<string> =>
   (await work.store.get(key, version))?.body.toString() ?? '';
@@ -20,7 +22,13 @@ async function examineRejected(job: ErasureJob, stored: Stored, findings: Findin
     return;
   }
   const lines = linesOf(text);
-  const theirs = new Set(lines.filter((line) => ownsLine(job, line)));
+  const set = fileSetOf(job);
+  const owner = stored.key.slice(set.prefixes.rejected.length).replace(/-\d+\.jsonl$/, '.json');
+  // A noncurrent version may be of another upload, with another header.
+  const manifest = stored.isCurrent
+    ? await readVersioned<FileManifest>(set.lake, manifestsPrefix(set.prefixes) + owner)
+    : undefined;
+  const theirs = await linesOwned(lines, lineJudge(job, set, manifest?.value));
   if (theirs.size > 0 && findings.match(stored, lineCounts([...theirs])))
     await findings.staging.put(stored.key, Buffer.from(jsonLines(lines.filter((line) => !theirs.has(line)))));
 }

@@ -11,7 +11,7 @@ import type { Uploads } from '../landing/uploads';
 import type { AnyJob, Limits } from '../repair/procedure';
 import type { WorkArea } from '../repair/work-area';
 import type { Validator } from '../streams/validator';
-import { Mentions } from './mentions';
+import { Mentions, writtenForms } from './mentions';
 
 /** Where a dataset's passes run: in its function, or in the command's own process. */
 export interface Site {
@@ -56,7 +56,7 @@ export class ErasureJob implements AnyJob<PassRequest> {
     this.columns = columns.map((column) => (isSought(column) ? column : { ...column, identifies: undefined }));
     this.limits = site.limits;
     this.ids = 'ids' in people ? people.ids : [];
-    this.mentions = new Mentions(this.ids);
+    this.mentions = new Mentions(this.ids.flatMap(writtenForms));
     this.mayBeEscaped = this.ids.some((id) => /[^\w.@+|: -]/.test(id));
     this.rowIds = new RowIds(this.columns, declaredNotation(read));
   }

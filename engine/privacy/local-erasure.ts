@@ -19,6 +19,9 @@ import { ErasureJob, named, type Site } from './job';
 import { procedureOf } from './procedures';
 import type { Report } from './receipt';
 
+/** A draft that is younger may belong to a command that is running. */
+const DRAFT_MS = 1000;
+
 async function runPass(
   target: Target,
   dataset: PersonalDataset,
@@ -58,21 +61,20 @@ async function loadWarehouse(target: Target): Promise<void> {
 
 /** Runs an erasure to its end on the local lake. */
 export async function eraseLocally(target: Target, request: ErasureRequest, limits?: Partial<Limits>): Promise<Report> {
-  const [people, startedAt] = [named(request.subject, request.ids), Date.now()];
+  const people = named(request.subject, request.ids);
   const datasets = new Map(personalDatasets(target.project.platform).map((dataset) => [dataset.name, dataset]));
   const engines: Engines = {
     lake: target.store('lake'),
     step: (_name, work) => work(),
     // Each command that lands rows holds its dataset's lease, which every pass waits for.
-    async settle() {
-      for (const store of [target.store('lake'), target.store('landing')])
-        if (store instanceof FolderStore) store.deleteDrafts(startedAt);
-    },
+    wait: async () => undefined,
     pass: (name, pass) => runPass(target, datasets.get(name) as PersonalDataset, pass, people, limits),
     loadWarehouse: () => loadWarehouse(target),
     rebuild: async (jobs) => void (await (await import('../tables/refresh')).refresh(target, { jobs, full: true })),
     refreshSpice: () => Promise.reject(new Error('The local lake has no SPICE.')),
   };
+  for (const store of request.dryRun ? [] : [engines.lake, target.store('landing')])
+    if (store instanceof FolderStore) store.deleteDrafts(Date.now() - DRAFT_MS);
   return new Erasure(erasurePlan(target.deployment, request.subject, true), request, engines).run();
 }
 

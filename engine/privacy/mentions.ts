@@ -1,6 +1,5 @@
 const IS_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[A-Za-z\d]/.test(String.fromCharCode(byte))));
-/** Between two letters or digits, these make one longer id of both. */
-const JOINERS = Buffer.from('-_.@+');
+
 const FILTER_MASK = 2 ** 20 - 1;
 /** For this many ids, a search for each is quicker than one look at every word. */
 const MOST_SEARCHES = 8;
@@ -11,10 +10,30 @@ interface Needle {
   readonly anchor: number;
 }
 
-const step = (hash: number, byte: number): number => (Math.imul(hash, 131) + byte) & 0x3fffffff;
+const step = (hash: number, byte: number): number => ((hash << 5) + hash + byte) & 0x3fffffff;
 const isWordAt = (bytes: Buffer, at: number): boolean => IS_WORD[bytes[at] ?? 0] === 1;
-const isJoinedAt = (bytes: Buffer, at: number, direction: number): boolean =>
-  isWordAt(bytes, at) || (JOINERS.includes(bytes[at] ?? 0) && isWordAt(bytes, at + direction));
+
+// Scripts without spaces are left out, because their letters stand next to every id.
+const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;
+/** Between two letters or digits, each of these makes one longer id of both. */
+const JOINER = '[-_.@+]';
+const [JOINS_BEFORE, JOINS_AFTER] = [`${LETTER}${JOINER}?$`, `^${JOINER}?${LETTER}`].map(
+  (pattern) => new RegExp(pattern, 'u'),
+) as [RegExp, RegExp];
+const CONTEXT_BYTES = 8;
+
+/** The ways in which JSON, delimited text and XML write an id. */
+export function writtenForms(id: string): string[] {
+  const json = JSON.stringify(id).slice(1, -1);
+  const escaped = (toCase: 'toLowerCase' | 'toUpperCase'): string =>
+    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')[toCase]()}`);
+  const inJson = [json, escaped('toLowerCase'), escaped('toUpperCase')].flatMap((form) => [
+    form,
+    form.replaceAll('/', '\\/'),
+  ]);
+  const inXml = id.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return [...new Set([id, ...inJson, id.replaceAll('"', '""'), inXml])];
+}
 
 /** Finds ids in bytes of any format, in one pass however many ids there are. */
 export class Mentions {
@@ -38,7 +57,11 @@ export class Mentions {
   /** Whether the text holds an id on its own, and not as a part of a longer one. */
   in(text: Buffer | string): boolean {
     const bytes = typeof text === 'string' ? Buffer.from(text) : text;
-    return this.spans(bytes).some(([from, to]) => !isJoinedAt(bytes, from - 1, -1) && !isJoinedAt(bytes, to, 1));
+    return this.spans(bytes).some(
+      ([from, to]) =>
+        !JOINS_BEFORE.test(bytes.toString('utf8', Math.max(0, from - CONTEXT_BYTES), from)) &&
+        !JOINS_AFTER.test(bytes.toString('utf8', to, to + CONTEXT_BYTES)),
+    );
   }
 
   /** Where ids stand with no letter or digit next to them, in order. */

@@ -1,5 +1,5 @@
 import { batchIn, KeptRecords, type Listed } from '../streams/kept';
-import { lineageOf } from '../streams/records';
+import { inputOf, lineageOf } from '../streams/records';
 import {
   atVersion,
   examineAll,
@@ -23,7 +23,9 @@ async function redactor(job: ErasureJob): Promise<(line: Listed) => Listed | und
   return (line) => {
     if (lineageOf(line.id).some((id) => erased.has(id))) return undefined;
     const quotes = line.input !== ERASED && (above.has(line.id) || job.ownsText(line.input));
-    return quotes ? { ...line, input: ERASED, reason: ERASED } : line;
+    if (quotes) return { ...line, input: ERASED, reason: ERASED, siblings: undefined };
+    // Its input's other rows have changed, and not because the transform has.
+    return line.siblings !== undefined && above.has(inputOf(line) ?? '') ? { ...line, siblings: undefined } : line;
   };
 }
 
@@ -40,7 +42,12 @@ async function examine(job: ErasureJob, rejected: string, stored: Stored, findin
   const changed = lines.filter((line, index) => line !== after[index]);
   if (changed.length === 0) return;
   const isLedger = rejected !== streamOf(job).rejected;
-  if (findings.match(stored, isLedger ? { ledgers: 1 } : lineCounts(changed)))
+  if (
+    findings.match(
+      stored,
+      isLedger ? { ledgers: 1 } : lineCounts(lines.filter(({ input }, index) => input !== after[index]?.input)),
+    )
+  )
     await kept.putRejections(
       batch,
       after.filter((line) => line !== undefined),

@@ -36,16 +36,20 @@ function idsAreVerbatim(job: ErasureJob): boolean {
 /** The records of a batch that may be the people's. */
 function suspectsIn(job: ErasureJob, search: RecordSearch, body: Buffer, unpack: () => PackedRecord[]): PackedRecord[] {
   if (!idsAreVerbatim(job)) return unpack();
-  const index = body.subarray(0, body.indexOf(NEWLINE));
-  const [isPlain, spans] = [isVerbatim(body), job.mentions.spans(body)];
-  const known = job.once('known records', () => new Mentions(search.knownRecords));
-  if (isPlain && spans.length === 0 && known.spans(index).length === 0) return [];
+  const start = body.indexOf(NEWLINE);
+  const [index, lines] = [body.subarray(0, start), body.subarray(start)];
+  const [isPlain, spans] = [isVerbatim(lines), job.mentions.spans(lines)];
+  const known = job.once('known records', () => new Mentions(search.knownRecords)).spans(index).length;
+  if (isPlain && spans.length + known === 0) return [];
+  const records = unpack();
   let next = 0;
-  return unpack().filter((record) => {
+  const suspects = records.filter((record) => {
     const first = next;
-    while (next < spans.length && spans[next]![0] < record.end) next++;
-    return next > first || search.isKnown(record) || !(isPlain || isVerbatim(record.data));
+    while (next < spans.length && start + spans[next]![0] < record.end) next++;
+    return next > first || !(isPlain || isVerbatim(record.data));
   });
+  // An earlier transform may have given a record an id that its bytes do not have.
+  return suspects.filter((record) => search.isKnown(record)).length < known ? records : suspects;
 }
 
 async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings): Promise<void> {
@@ -54,19 +58,17 @@ async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings)
   const kept = new KeptRecords(atVersion(job.work.store, stored.version), stream, findings.staging);
   const body = await kept.sourceBytes(name);
   if (!body) return;
-  let records: PackedRecord[] | undefined;
+  let records: SourceRecord[] = [];
   const suspects = suspectsIn(job, search, body, () => (records = kept.unpack(name, body)));
-  const redacted = new Map<SourceRecord, SourceRecord>();
-  let erased = 0;
-  for (const slice of inSlices(suspects)) {
+  let [erased, place] = [0, 0];
+  for (const slice of inSlices<SourceRecord>([...suspects])) {
     const redaction = await search.redact(slice);
     for (const [index, record] of redaction.records.entries())
-      if (record !== slice[index]) redacted.set(slice[index]!, record);
+      records[(place = records.indexOf(slice[index]!, place))] = record;
     for (const id of redaction.erased) findings.ids.push(id);
     erased += redaction.erased.length;
   }
-  if (erased > 0 && findings.match(stored, { sources: erased }))
-    await kept.putSources({ name, records: records!.map((record) => redacted.get(record) ?? record) });
+  if (erased > 0 && findings.match(stored, { sources: erased })) await kept.putSources({ name, records });
 }
 
 export const redactingSources: ErasurePhase = {

@@ -19,7 +19,9 @@ function withSifted(
 function obstacleOf({ site: { dataset }, work }: ErasureJob, key: string, cause: string): string {
   const version = `${dataset.tableRoot}${key.slice(dataset.tableRoot.length).split('/')[0]}/`;
   const rebuild = `A file under ${work.store.location(version)} ${cause}. Run "lakewright rebuild ${dataset.name}"`;
-  return version === dataset.table ? `${rebuild}.` : `${rebuild}, and delete that earlier version of the table.`;
+  return version === dataset.table
+    ? `${rebuild}. If a file's upload is gone, upload it again, or take its rows out with --remove.`
+    : `${rebuild}, and delete that earlier version of the table.`;
 }
 
 async function rewrite(
@@ -32,11 +34,12 @@ async function rewrite(
   const { kind, table } = job.site.dataset;
   // A stream's rows are also known by their record_id.
   if (!sifted || (!sifted.hasIds && kind === 'files')) {
-    const cause = sifted ? 'is older than its column of ids' : 'is ORC, which cannot be searched';
-    if (stored.isCurrent) findings.obstacles.push(obstacleOf(job, stored.key, cause));
     // Nothing reads a noncurrent version, so one that cannot be searched is deleted.
-    else findings.match(stored, {});
-    return;
+    if (!stored.isCurrent) return void findings.match(stored, {});
+    findings.obstacles.push(
+      obstacleOf(job, stored.key, sifted ? 'is older than a column of ids' : 'is ORC, which cannot be searched'),
+    );
+    if (!sifted) return;
   }
   findings.tableRows += sifted.rows;
   const place = stored.key.startsWith(table) ? 'table' : 'earlier table versions';

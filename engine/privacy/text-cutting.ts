@@ -9,28 +9,29 @@ import { JsonWalker } from '../../ingest/formats/json-walker';
 import { storedAs, type ReadPlan } from '../../ingest/formats/plan';
 import { withLineEnd, type RawRow } from '../../ingest/formats/rows';
 import { RowWalker, type RowVisitor } from '../../ingest/formats/walker';
+import { RowIds } from '../../ingest/records/row-ids';
 import { parseExact } from '../../ingest/values/json';
+import { cause } from '../../model/files/read-causes';
+import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
 import { fileChunks } from '../../runtime/local-file';
 import { linesOf } from '../landing/manifests';
 import type { ErasureJob } from './job';
 
-/** A local file of delimited text or JSON. */
-export interface TextFile {
-  readonly path: string;
+/** Delimited text or JSON, and how it is read. */
+export interface Planned {
   readonly plan: ReadPlan;
   readonly spec: ReadSpec;
 }
 
 interface Visitor {
-  /** @param isTheirs by the row's own id. Undefined: it has none that can be read. */
-  row(row: RawRow, line: number, isTheirs: boolean | undefined): void;
+  row(row: RawRow, line: number, isInTable: boolean): void;
   blank?(text: string): void;
   afterBlock?(): void;
 }
 
 /** A row as an object, unless it has not the header's shape. */
-function objectOf({ plan, spec }: TextFile, { text, fields, textAfterQuote }: RawRow): unknown {
+function objectOf({ plan, spec }: Planned, { text, fields, textAfterQuote }: RawRow): unknown {
   if (plan.format !== 'delimited') return parseRow(text, parseExact, spec.read);
   const { targets } = plan;
   if (textAfterQuote || fields.length < targets.length || fields.slice(targets.length).some(Boolean)) return undefined;
@@ -42,13 +43,17 @@ function objectOf({ plan, spec }: TextFile, { text, fields, textAfterQuote }: Ra
   return object;
 }
 
-async function walk(job: ErasureJob, file: TextFile, visitor: Visitor): Promise<void> {
-  const { path, plan } = file;
-  const headerLine = plan.format === 'delimited' ? plan.dialect.headerLine : 0;
+/** Tells whether a row of a file is theirs by its own id. Undefined: it has none that can be read. */
+export function judgeOf({ people }: ErasureJob, file: Planned): (row: RawRow) => boolean | undefined {
+  const ids = new RowIds(file.spec.columns, file.plan.notation);
+  return (row) => ids.inInput(people, objectOf(file, row));
+}
+
+async function walk(path: string, plan: ReadPlan, visitor: Visitor): Promise<void> {
   const rows: RowVisitor = {
     plain: [],
-    row: (row, line) => visitor.row(row, line, job.owns(objectOf(file, row))),
-    outside: (row, line) => visitor.row(row, line, line === headerLine ? false : undefined),
+    row: (row, line) => visitor.row(row, line, true),
+    outside: (row, line) => visitor.row(row, line, false),
     blankRows: (text) => visitor.blank?.(text),
   };
   const walker =
@@ -58,88 +63,100 @@ async function walk(job: ErasureJob, file: TextFile, visitor: Visitor): Promise<
   await walkText({ chunks: fileChunks(path, 1), ...storedAs(plan) }, walker, () => (visitor.afterBlock?.(), true));
 }
 
-/** Which lines of a file give no row. */
-interface Rowless {
-  has(line: number): boolean;
-  /** The line of its totals, which would no longer add up, and would give away the rows that are cut. */
-  readonly totals?: number;
+/** What reading a whole file has shown. */
+interface Survey {
+  readonly plan: ReadPlan;
+  /** The lines that give no row. Absent where the file is refused, so that none does. */
+  readonly rowless?: ReadonlySet<number | undefined>;
 }
 
-async function rowlessIn({ path, plan, spec }: TextFile): Promise<Rowless> {
-  const lines = new Set<number | undefined>();
+async function survey(path: string, { plan, spec }: Planned): Promise<Survey> {
+  const rowless = new Set<number | undefined>();
   const source = { chunks: fileChunks(path, 1), ...storedAs(plan) };
   const findings = await checkRows({ plan, spec, source, isLarge: false }, (block) => {
-    for (const { line } of linesOf(block?.rejected ?? '')) lines.add(line);
+    for (const { line } of linesOf(block?.rejected ?? '')) rowless.add(line);
     return true;
   });
   const outcome = conclude(plan, spec, [findings!]);
-  if (outcome.status === 'again') return rowlessIn({ path, plan: outcome.plan, spec });
-  if (outcome.status === 'refused') return { has: () => true };
-  return {
-    has: (line) => lines.has(line),
-    totals: plan.format === 'delimited' ? plan.footer?.unproven?.line : undefined,
-  };
+  if (outcome.status === 'again') return survey(path, { plan: outcome.plan, spec });
+  return { plan, rowless: outcome.status === 'refused' ? undefined : rowless };
 }
 
-/** How rows are put together again, so that the dataset reads them as it did. */
-interface Framing {
-  readonly start: string;
-  readonly between: string;
-  readonly end: string;
-  readonly after: string;
+/** Totals would no longer add up, and would give away the rows that are cut. */
+function totalsIn({ plan, rowless }: Survey): number[] {
+  const { unproven, lines = [] } = (plan.format === 'delimited' && rowless && plan.footer) || {};
+  const totals = [...lines.filter((each) => each.cause === cause('skippedTotals')), ...(unproven ? [unproven] : [])];
+  return totals.map(({ line }) => line);
 }
 
-function framingOf(plan: ReadPlan): Framing {
+/** The options that say what the rows which are cut may have been the only ones to show. */
+function shownBy({ plan, rowless }: Survey): ReadOptions {
+  const { decimalMark, dateOrder } = plan.notation;
+  const ofAny = { decimalMark, dateOrder, allowEmpty: true };
+  if (plan.format !== 'delimited') return ofAny;
+  const hasNotes = plan.footer?.lines.some((line) => line.cause === cause('skippedNote'));
+  // A row that comes to stand last is data still.
+  const ofLastRow = rowless && ({ totalRows: 'keep', noteRows: hasNotes ? undefined : 'keep' } as const);
+  return { ...ofAny, ...ofLastRow, delimiter: plan.dialect.width > 1 ? plan.dialect.delimiter : undefined };
+}
+
+/** What stands around and between rows, so that the dataset reads them as it did. */
+function framingOf(plan: ReadPlan): Record<'start' | 'between' | 'after' | 'end', string> {
   const { rowsAt } = plan.notation;
-  if (!plan.isArray)
-    return { start: '', between: '', end: '', after: plan.format === 'delimited' ? plan.dialect.lineEnd : '\n' };
+  const after = plan.format === 'delimited' ? plan.dialect.lineEnd : '\n';
+  if (!plan.isArray) return { start: '', between: '', after, end: '' };
   const path = isWrapped(rowsAt) ? rowsAt.split('.') : [];
   const opening = path.map((key) => `{${JSON.stringify(key)}:`).join('');
-  return { start: `${opening}[\n`, between: ',\n', end: `\n]${'}'.repeat(path.length)}\n`, after: '' };
+  return { start: `${opening}[\n`, between: ',\n', after: '', end: `\n]${'}'.repeat(path.length)}\n` };
 }
 
 export interface Cut {
   /** The text of each row that goes. */
   readonly rows: readonly string[];
+  /** How the rest is to be read. */
+  readonly read: ReadOptions;
   /** @param textOf writes a row that stays. */
   writeRest(path: string, textOf?: (row: RawRow) => string): Promise<void>;
 }
 
 /** Finds the people's rows in a text: those with their id, and those that land no row, name no one else and hold an id. */
-export async function cutText(job: ErasureJob, file: TextFile): Promise<Cut> {
-  const suspects: { text: string; line: number; isTheirs?: boolean }[] = [];
-  await walk(job, file, {
-    row: ({ text }, line, isTheirs) =>
-      void ((isTheirs ?? job.mentions.in(text)) && suspects.push({ text, line, isTheirs })),
-  });
-  const rowless: Rowless = suspects.length > 0 ? await rowlessIn(file) : { has: () => false };
-  const cut = suspects.filter(({ line, isTheirs }) => isTheirs ?? rowless.has(line));
+export async function cutText(job: ErasureJob, path: string, file: Planned): Promise<Cut> {
+  const surveyed = await survey(path, file);
+  const { plan, rowless } = surveyed;
+  const [judge, headerLine] = [judgeOf(job, { ...file, plan }), plan.format === 'delimited' && plan.dialect.headerLine];
+  const rows: string[] = [];
   // Several items of an array can share a line.
-  const places = new Set(cut.map(({ line, text }) => `${line} ${text}`));
-  return {
-    rows: cut.map(({ text }) => text),
-    async writeRest(path, textOf = ({ text }) => text) {
-      const { plan } = file;
-      const { start, between, end, after } = framingOf(plan);
-      // The mark says that the text is UTF-8 now, whatever encoding the dataset declares.
-      let waiting = ((file.spec.read?.encoding ?? 'utf-8') === 'utf-8' ? '' : '\ufeff') + start;
-      let kept = 0;
-      const flush = (): void => {
-        if (waiting) appendFileSync(path, plan.gzip ? gzipSync(waiting) : waiting);
-        waiting = '';
-      };
-      writeFileSync(path, '');
-      await walk(job, file, {
-        row(row, line) {
-          if (line === rowless.totals || places.has(`${line} ${row.text}`)) return;
-          waiting += (kept++ > 0 ? between : '') + textOf(row) + after;
-        },
-        blank: (text) => (waiting += withLineEnd(text, after)),
-        afterBlock: flush,
-      });
-      // An empty file would be refused.
-      waiting += kept === 0 && plan.format === 'json' && !plan.isArray ? '[]\n' : end;
-      flush();
+  const places = new Set<string>();
+  await walk(path, plan, {
+    row(row, line, isInTable) {
+      const isTheirs = isInTable ? judge(row) : line === headerLine ? false : undefined;
+      if (!(isTheirs ?? ((rowless?.has(line) ?? true) && job.mentions.in(row.text)))) return;
+      rows.push(row.text);
+      places.add(`${line} ${row.text}`);
     },
-  };
+  });
+
+  async function writeRest(target: string, textOf = ({ text }: RawRow): string => text): Promise<void> {
+    const [{ start, between, after, end }, totals] = [framingOf(plan), totalsIn(surveyed)];
+    // The mark says that the text is UTF-8 now, whatever encoding the dataset declares.
+    let waiting = ((file.spec.read?.encoding ?? 'utf-8') === 'utf-8' ? '' : '\ufeff') + start;
+    let kept = 0;
+    const flush = (): void => {
+      if (waiting) appendFileSync(target, plan.gzip ? gzipSync(waiting) : waiting);
+      waiting = '';
+    };
+    writeFileSync(target, '');
+    await walk(path, plan, {
+      row(row, line) {
+        if (totals.includes(line) || places.has(`${line} ${row.text}`)) return;
+        waiting += (kept++ > 0 ? between : '') + textOf(row) + after;
+      },
+      blank: (text) => (waiting += withLineEnd(text, after)),
+      afterBlock: flush,
+    });
+    waiting += end;
+    flush();
+  }
+
+  return { rows, read: shownBy(surveyed), writeRest };
 }

@@ -1,21 +1,24 @@
 import { inflate, isGzip, type Chunks } from '../../ingest/formats/bytes';
 import { encodingOf, isWorkbook } from '../../ingest/formats/head';
-import { planRead, type ReadPlan } from '../../ingest/formats/plan';
+import { planRead } from '../../ingest/formats/plan';
 import type { RawRow } from '../../ingest/formats/rows';
 import { asRefusal } from '../../ingest/values/refusal';
+import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
 import { fileChunks, readHead } from '../../runtime/local-file';
 import { openParquet } from '../convert/parquet';
 import { withSheet } from '../convert/workbook';
 import type { ErasureJob } from './job';
 import type { Sifter } from './sifter';
-import { cutText } from './text-cutting';
+import { cutText, type Planned } from './text-cutting';
 
 /** What an upload holds of the people. */
 export interface Theirs {
   readonly count: number;
   /** The text of those rows, where they have one. */
   readonly rows?: readonly string[];
+  /** How the rest is to be read. */
+  readonly read?: ReadOptions;
   writeRest(path: string): Promise<void>;
 }
 
@@ -26,7 +29,7 @@ export type Unreadable = 'holds an id' | 'cannot be searched' | 'holds no id';
 const OVERLAP_BYTES = 4096;
 
 /** A file that is refused for its columns still has rows, and its column of ids may tell them apart. */
-async function planned(path: string, spec: ReadSpec): Promise<{ plan: ReadPlan; spec: ReadSpec } | undefined> {
+async function planned(path: string, spec: ReadSpec): Promise<Planned | undefined> {
   const { head, size } = await readHead(path);
   const ids = spec.columns.filter(({ identifies }) => identifies).map((column) => ({ ...column, required: false }));
   // No row of such a file lands, whatever this check of its ids alone finds.
@@ -74,18 +77,18 @@ export async function withTheirs(
   use: (theirs: Theirs) => Promise<void>,
 ): Promise<Unreadable | undefined> {
   async function inText(source: string, by: ReadSpec, isSheet: boolean): Promise<boolean> {
-    const read = await planned(source, by);
-    if (!read) return false;
-    const { plan } = read;
+    const text = await planned(source, by);
+    if (!text) return false;
+    const { plan } = text;
     if (plan.format === 'parquet') {
       const file = await openParquet(database, { path, gzip: plan.gzip });
       const { theirs: count, writeRest } = await sieve.sift(file.table);
       await use({ count, writeRest }).finally(file.close);
       return true;
     }
-    const { rows, writeRest } = await cutText(job, { path: source, ...read });
+    const { rows, read, writeRest } = await cutText(job, source, text);
     const textOf = isSheet ? asDeclared(spec, by.read?.delimiter ?? ',') : undefined;
-    await use({ count: rows.length, rows, writeRest: (target) => writeRest(target, textOf) });
+    await use({ count: rows.length, rows, read, writeRest: (target) => writeRest(target, textOf) });
     return true;
   }
 

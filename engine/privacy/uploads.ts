@@ -1,18 +1,27 @@
 import { createReadStream, statSync } from 'node:fs';
+import { parseExact, tryParse } from '../../ingest/values/json';
 import { holdsData } from '../../model/files/file-keys';
+import type { ReadOptions } from '../../model/files/read-options';
 import { PreconditionFailed } from '../../runtime/object-store';
-import { adoptRewrite, digestOfChunks, rewriteKey, type Rewrite } from '../landing/rewritten-uploads';
+import { adoptRewrite, digestOfChunks, rewriteKey, specFor, type Rewrite } from '../landing/rewritten-uploads';
 import { fileSetOf, removeFromManifest } from './file-manifests';
 import { planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import type { ErasureJob } from './job';
+import type { LineJudge } from './rejected-lines';
 import { siftAll, type Sifter } from './sifter';
 import { withTheirs, type Theirs } from './upload-cutting';
 
 /** Puts the rest of an upload in its place, unless the user has replaced it meanwhile. */
-async function replace(job: ErasureJob, { key, version, etag }: Stored, file: string, path: string): Promise<void> {
+async function replace(
+  job: ErasureJob,
+  { key, version, etag }: Stored,
+  file: string,
+  path: string,
+  read?: ReadOptions,
+): Promise<void> {
   const set = fileSetOf(job);
   const digest = await digestOfChunks(createReadStream(path));
-  const rewrite: Rewrite = { version: 1, replaces: version ?? etag, bytes: statSync(path).size, digest };
+  const rewrite: Rewrite = { version: 1, replaces: version ?? etag, bytes: statSync(path).size, digest, read };
   await set.lake.put(rewriteKey(set.prefixes, file), JSON.stringify(rewrite));
   try {
     await job.site.landing.storeFile(key, path, { isFinal: true, etag });
@@ -31,21 +40,24 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
     if (!isCurrent) findings.count('noncurrent versions', 1);
     if (!dryRun && version !== undefined) await landing.deleteVersions([stored]);
   };
-  async function remove({ count, rows, writeRest }: Theirs): Promise<void> {
+  async function remove({ count, rows, read, writeRest }: Theirs): Promise<void> {
     if (count === 0) return;
     if (isCurrent) findings.count('uploads', count);
     if (isCurrent && !dryRun) {
       const cut = new Set(rows);
-      await removeFromManifest(job, file, { ownsLine: ({ row = '' }) => cut.has(row) }, findings);
-      await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path)));
+      // A rejected row of Parquet is stored as JSON.
+      const judge: LineJudge = async ({ row = '' }) => cut.has(row) || job.owns(tryParse(row, parseExact)) === true;
+      await removeFromManifest(job, file, { judge }, findings);
+      await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, read)));
     }
     await forget();
   }
 
   // A pass that was killed may have replaced the upload and not yet told its manifest.
   if (isCurrent && !dryRun) await adoptRewrite(set, file);
+  const spec = await specFor(set, set.spec, { file, upload: { version: version ?? stored.etag } });
   const unreadable = await sifter.withPath(async (copy) =>
-    withTheirs(job, set.spec, await landing.fetchFile(key, copy, version), sifter, remove),
+    withTheirs(job, spec, await landing.fetchFile(key, copy, version), sifter, remove),
   );
   // A sweep has no ids to search such a file for, and its refusal has raised an alarm.
   if (unreadable === undefined || unreadable === 'holds no id' || job.request.pass === 'sweep') return;

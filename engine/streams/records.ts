@@ -69,6 +69,8 @@ export interface Verdict {
   dropped: number;
   /** The rows of erased people. They count as dropped. */
   readonly erased: ErasedRow[];
+  /** Where anyone is erased: each rejected row whole, by its id, in case its input has to go. */
+  readonly rejectedRows?: Map<string, unknown>;
   /** The rows of expired partitions, if there were any. They count as dropped. */
   readonly expired?: readonly ValidRow[];
   /** Keys that no column takes, each with the number of times that landed rows had it. */

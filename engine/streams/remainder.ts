@@ -45,9 +45,13 @@ function remainderOf(
   { id }: SourceRecord,
   inputs: readonly unknown[],
   erased: ReadonlySet<string>,
-  verdict: Pick<Verdict, 'rows' | 'rejections'>,
+  verdict: Pick<Verdict, 'rows' | 'rejections' | 'rejectedRows'>,
 ): Buffer {
-  const rows = [...verdict.rows, ...verdict.rejections.map((line) => ({ id: line.id, json: line.input }))];
+  const rejected = verdict.rejections.map((line) => ({
+    id: line.id,
+    json: stringifyExact(verdict.rejectedRows?.get(line.id)) ?? line.input,
+  }));
+  const rows = [...verdict.rows, ...rejected];
   const byInput = groupBy(
     rows.filter((row) => !erased.has(row.id)),
     inputOf,
@@ -85,11 +89,11 @@ export function redact(
       return { id, arrivedAt, data: envelopeOf([record.data], (line, row = `${id}-${line}`) => !ids.has(row)) };
     const inputs = reader.inputsOf(record);
     if (inputs instanceof Unreadable || ids.has(id)) return { id, arrivedAt, data: EMPTY_ENVELOPE };
-    const own = { rows: rows[index] ?? [], rejections: rejections.get(id) ?? [] };
+    const own = { ...verdict, rows: rows[index] ?? [], rejections: rejections.get(id) ?? [] };
     return { id, arrivedAt, data: remainderOf(record, inputs, ids, own) };
   });
 }
 
-/** A long rejected row is known only by its start, which is then rejected again as text. */
+/** A rejected row that JSON cannot hold is known only by its excerpt, which is then rejected again as text. */
 const withoutId = (json: string): unknown =>
   tryParse(json.replace(/,"record_id":"[\w.-]+"\}$/, '}'), parseExact) ?? excerptOf(json);

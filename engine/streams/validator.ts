@@ -116,6 +116,7 @@ export class Validator {
 
   /** @param now decides how far ahead the table projects. */
   async validate(records: readonly SourceRecord[], now = Date.now()): Promise<Verdict> {
+    const people = await this.erasedPeople?.();
     const pass: Pass = {
       rows: [],
       firstRows: [],
@@ -123,7 +124,8 @@ export class Validator {
       skipped: [],
       dropped: 0,
       erased: [],
-      people: await this.erasedPeople?.(),
+      people,
+      rejectedRows: people && new Map(),
       nullWords: 0,
       undeclared: new Map(),
       projected: projectedRange(this.rules.partition, now),
@@ -171,8 +173,8 @@ export class Validator {
       Object.assign(this.currencies, await this.claimCurrencies(Object.fromEntries(pass.newCurrencies)));
       return this.validate(records, now);
     }
-    const { rows, firstRows, rejections, skipped, dropped, erased, nullWords, undeclared } = pass;
-    return { rows, firstRows, rejections, skipped, dropped, erased, nullWords, undeclared };
+    const { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared } = pass;
+    return { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared };
   }
 
   /** A record's inputs, with each number as it was written. */
@@ -248,7 +250,10 @@ export class Validator {
       // A transform's row may have getters of its own.
       reason = this.reasons.ofThrow(error, this.transform);
     }
-    if (reason !== undefined) return void pass.rejections.push(rejectionOf(record, id, reason, row));
+    if (reason !== undefined) {
+      pass.rejectedRows?.set(id, row);
+      return void pass.rejections.push(rejectionOf(record, id, reason, row));
+    }
     const { undeclared, nullWords, clues } = converter.latest.context;
     pass.nullWords += nullWords;
     for (const key of undeclared) countUndeclared(pass.undeclared, key, 1);

@@ -144,9 +144,14 @@ export function erasurePlan(deployment: Deployment, subject: string, isLocal: bo
       .filter(({ refresh, source }) => refresh && fed.has(source))
       .map(({ id }) => `${names.prefix}-${id}`),
     settleSeconds: isLocal ? 0 : LIST_LIFE_SECONDS + Math.max(0, ...buffers) + DELIVERY_SECONDS,
-    outOfReach: isLocal
-      ? [{ what: 'the files that you ran, and reports or query results that you saved' }]
-      : outOfReachInAws(deployment, datasets, inWarehouse('warehouse-table').length > 0 && !!environment.warehouse),
+    outOfReach: [
+      ...(isLocal
+        ? [{ what: 'the files that you ran, and reports or query results that you saved' }]
+        : outOfReachInAws(deployment, datasets, inWarehouse('warehouse-table').length > 0 && !!environment.warehouse)),
+      ...reached(platform.tables).flatMap(({ name, onExpiry }) =>
+        onExpiry === 'keep' ? { what: `what "${name}" keeps of expired periods` } : [],
+      ),
+    ],
   };
 }
 

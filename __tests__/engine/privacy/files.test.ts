@@ -130,7 +130,9 @@ test('rows that landed without their column of ids fail the erasure until a rebu
   await run(first, { a: CSV });
   const bills = declare();
   const lake = lakeOf({ datasets: [bills] }, { folder, isVersioned: true });
-  expect((await lake.erase(['ann-1'])).failures).toEqual([expect.stringContaining('Run "lakewright rebuild bills".')]);
+  expect((await lake.erase(['ann-1'])).failures).toEqual([
+    expect.stringContaining('Run "lakewright rebuild bills". If'),
+  ]);
   await rebuildFiles(lake.target, bills, { lake: folder });
   expect([(await lake.erase(['ann-1'])).status, await lake.holding('secret'), await lake.rows(ALL)]).toEqual([
     'erased',
@@ -150,4 +152,38 @@ test.each([
   const [summary] = await lake.run(bills, { c: CSV + rejected, d: CSV });
   expect([summary.landed, (await lake.rows(ALL)).length, await lake.holding('ann-1', 'secret')]).toEqual([4, 8, []]);
   expect((await fileStates(lake.target, bills)).map(({ state }) => state)).toEqual(Array(4).fill('landed'));
+});
+
+test.each([
+  ['the decimal mark', 'who\tday\tamount\nann-1\t2026-01-01\t1.234,50\nbob\t2026-01-01\t2.500\n'],
+  ['the order of dates', 'who,day,amount\nann-1,25/04/2026,1\nbob,03/04/2026,2\n'],
+  ['that the last row is no total', 'who,day,amount\nann-1,2026-01-01,1\nbob,2026-01-01,2\ncy,2026-01-01,3\n,,5\n'],
+  ['anything at all', 'ann-1,2026-01-01,1\n', { read: { header: false } }],
+  [
+    'the decimal mark of a batch',
+    'who\tday\tamount\nann-1\t2026-01-01\t1.234,50\nbob\t2026-01-01\t2.500\n',
+    { batchEvery: '15 minutes' },
+  ],
+])('the rest is read as before, although only her row showed %s', async (_name, text, options = {}) => {
+  const bills = files('bills', { columns: { who: columns.who, day: 'date', amount: 'double' }, ...options });
+  const lake = lakeOf({ datasets: [bills] });
+  await lake.run(bills, { a: text, b: text.replaceAll('bob', 'bo') });
+  const rows = (rest = '') => lake.rows(`SELECT who, day, amount FROM bills ${rest} ORDER BY 1, 3`);
+  const others = await rows("WHERE who IS NULL OR who NOT IN ('ann-1', 'cy')");
+  for (const id of text.includes('cy') ? ['ann-1', 'cy'] : ['ann-1', 'nobody']) await lake.erase([id]);
+  expect([(await rebuildFiles(lake.target, bills, { lake: lake.folder })).failures, await rows()]).toEqual([
+    [],
+    others,
+  ]);
+});
+
+test("an id that is a number is found however it is written, and not in someone else's rejected row", async () => {
+  const bills = declare({
+    columns: { ...columns, who: { type: 'bigint', identifies: 'customer' } },
+    maxRejectedRows: 5,
+  });
+  const lake = lakeOf({ datasets: [bills] });
+  await lake.run(bills, { a: 'who,amount,note\n"1,042",1,secret\n01042,2,secret\n"1,000,000",3,\n43,1042 eur,\n' });
+  expect([(await lake.erase(['1042'])).status, await lake.holding('secret')]).toEqual(['erased', []]);
+  expect((await lake.rejects(bills)).map(({ input }) => input)).toEqual(['43,1042 eur,']);
 });

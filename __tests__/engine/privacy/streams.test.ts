@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { stream } from 'lakewright';
 import { changeList, erasedPeople } from '../../../engine/erased/list';
-import { Mentions } from '../../../engine/privacy/mentions';
+import { Mentions, writtenForms } from '../../../engine/privacy/mentions';
 import { rebuildStream } from '../../../engine/repair/rebuild-stream';
 import { replayStream } from '../../../engine/repair/replay-stream';
 import { answerFirehose } from '../../../engine/streams/firehose';
@@ -222,4 +222,48 @@ test.each([1, 40])('among %d ids, one is found where it stands alone, and not wi
     const within = [`${id}2`, `x${id}`, `${id}.au`, `jo.${id}`, `${id}-2`, id.slice(0, -1), ''];
     expect([...alone, ...within].filter((text) => mentions.in(text))).toEqual(alone);
   }
+});
+
+test('an id is found as JSON and CSV escape it, and not within a name that goes on with an accent', () => {
+  const mentions = new Mentions(['José', 'O"Neil', 'a/b', 'Zo'].flatMap(writtenForms));
+  const found = [
+    String.raw`"Jos\u00e9"`,
+    String.raw`"Jos\u00E9"`,
+    '"O""Neil"',
+    String.raw`"O\"Neil"`,
+    String.raw`a\/b`,
+    '客Zoの',
+  ];
+  expect([...found, 'Zoë', String.raw`Zo\u00eb`, 'éZo'].filter((text) => mentions.in(text))).toEqual(found);
+});
+
+test('a second column of ids finds rows that landed before it was declared', async () => {
+  const { folder, target } = lakeOf({ datasets: [visits] });
+  await deliver(
+    target,
+    visits,
+    asRecords([row('bob', 1, { payee: 'ann-1', note: 'secret' }), row('bob', 3, { payee: 'cy' })]),
+  );
+  const both = stream('visits', { columns: { ...columns, payee: columns.who }, partition: { by: 'at' } });
+  const lake = lakeOf({ datasets: [both] }, { folder });
+  await lake.erase(['ann-1']);
+  expect([await lake.rows('SELECT n FROM visits'), await lake.holding('secret')]).toEqual([[{ n: 3 }], []]);
+});
+
+test("someone else's long rejected row outlasts her input whole, and can be replayed or erased later", async () => {
+  const withType = (n) =>
+    stream('visits', {
+      columns: { ...columns, n },
+      partition: { by: 'at' },
+      transform: transformOf('(input) => input.rows'),
+    });
+  const lake = lakeOf({ datasets: [withType('int')] });
+  const long = (who) => ({ note: `of ${who}!${'x'.repeat(2000)}`, n: 'bad', at: '2024-03-01', who });
+  await deliver(lake.target, withType('int'), asRecords([{ rows: [row('ann-1', 1), long('bob'), long('cy')] }]));
+  for (const id of ['ann-1', 'cy']) await lake.erase([id]);
+  expect(await lake.holding('ann-1', 'of cy')).toEqual([]);
+  const lenient = withType('string');
+  const fixed = lakeOf({ datasets: [lenient] }, { folder: lake.folder, versions: { visits: 2 } });
+  await replayStream(fixed.target, lenient);
+  expect(await fixed.rows('SELECT who, length(note) AS n FROM visits')).toEqual([{ who: 'bob', n: 2007 }]);
 });
