@@ -104,7 +104,9 @@ export class Workspace {
     let [start, rows] = [0, 0];
     for (const [index, [dt, count]] of sorted.entries()) {
       rows += count;
-      if (rows < this.job.limits.rows / ROW_FILES_PER_TASK && index < sorted.length - 1) continue;
+      const { limits } = this.job;
+      const hasRoom = rows < limits.rows / ROW_FILES_PER_TASK && index + 1 - start < limits.partitions;
+      if (hasRoom && index < sorted.length - 1) continue;
       const file = await this.stage(`FROM ${table.name} WHERE dt BETWEEN '${sorted[start]![0]}' AND '${dt}'`);
       files.push({ ...file, partitions: Object.fromEntries(sorted.slice(start, index + 1)) });
       [start, rows] = [index + 1, 0];
