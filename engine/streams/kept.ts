@@ -75,16 +75,24 @@ export class PackedRecord implements SourceRecord {
     readonly end: number,
   ) {}
 
-  /** The bytes of these records with their line breaks, if they lie one after another. */
-  static linesOf(records: readonly SourceRecord[]): Buffer | undefined {
-    const [first] = records;
-    if (!(first instanceof PackedRecord)) return undefined;
-    let next = first.start;
-    for (const record of records) {
-      if (!(record instanceof PackedRecord) || record.bytes !== first.bytes || record.start !== next) return undefined;
-      next = record.end + 1;
+  /** The bytes of these records with their line breaks. Those that lie one after another are one piece. */
+  static linesOf(records: readonly SourceRecord[]): Buffer[] {
+    const pieces: Buffer[] = [];
+    for (let at = 0; at < records.length; at++) {
+      const first = records[at]!;
+      if (!(first instanceof PackedRecord)) {
+        pieces.push(first.data, LINE_BREAK);
+        continue;
+      }
+      let last = first;
+      for (let next; (next = records[at + 1]) instanceof PackedRecord && next.follows(last); at++) last = next;
+      pieces.push(first.bytes.subarray(first.start, last.end + 1));
     }
-    return first.bytes.subarray(first.start, next);
+    return pieces;
+  }
+
+  private follows({ bytes, end }: PackedRecord): boolean {
+    return this.bytes === bytes && this.start === end + 1;
   }
 
   get length(): number {
@@ -152,8 +160,7 @@ export class KeptRecords {
   async putSources({ name, records }: Batch, isWanted?: Promise<boolean>): Promise<void> {
     const start = records[0]?.arrivedAt ?? 0;
     const lengths = records.map((record) => (record instanceof PackedRecord ? record.length : record.data.length));
-    const packed = PackedRecord.linesOf(records);
-    const lines = packed ? [packed] : records.flatMap(({ data }) => [data, LINE_BREAK]);
+    const lines = PackedRecord.linesOf(records);
     const [ids, arrivals] = [records.map(({ id }) => id), records.map(({ arrivedAt }) => arrivedAt - start)];
     await this.putPacked(
       name,
