@@ -1,6 +1,8 @@
 const IS_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[A-Za-z\d]/.test(String.fromCharCode(byte))));
 
-const FILTER_MASK = 2 ** 20 - 1;
+/** So few of the filter's places are taken that nearly every other word finds its own empty. */
+const PLACES_PER_ID = 128;
+const MOST_PLACES = 2 ** 24;
 /** For this many ids, a search for each is quicker than one look at every word. */
 const MOST_SEARCHES = 8;
 
@@ -39,9 +41,10 @@ export function writtenForms(id: string): string[] {
 export class Mentions {
   private readonly searched: Buffer[] = [];
   private readonly byWord = new Map<number, Needle[]>();
-  private readonly filter = new Uint8Array(FILTER_MASK + 1);
+  private readonly filter: Uint8Array;
 
   constructor(ids: readonly string[]) {
+    this.filter = new Uint8Array(Math.min(2 ** Math.ceil(Math.log2(PLACES_PER_ID * (ids.length + 1))), MOST_PLACES));
     const needles = ids.map((id) => Buffer.from(id));
     const words = needles.map((bytes) => [...bytes.toString('latin1').matchAll(/[A-Za-z\d]+/g)]);
     const uses = new Map<string, number>();
@@ -84,21 +87,23 @@ export class Mentions {
   private knownWords(bytes: Buffer): [end: number, hash: number][] {
     const { filter } = this;
     const words: [number, number][] = [];
+    const mask = filter.length - 1;
     let hash = 0;
     for (let at = 0; at < bytes.length; at++) {
       const byte = bytes[at]!;
       const isWord = IS_WORD[byte]!;
       // Arithmetic, because a branch at the end of each word could not be predicted.
-      if (filter[hash & FILTER_MASK & (isWord - 1)] === 1) words.push([at, hash]);
+      if (filter[hash & mask & (isWord - 1)] === 1) words.push([at, hash]);
       hash = step(hash, byte) & -isWord;
     }
     return [...words, [bytes.length, hash]];
   }
 
   private add(needle: Needle, hash: number): void {
+    const place = hash & (this.filter.length - 1);
     // Every byte within a word looks at the filter's first place, so that must stay empty.
-    if ((hash & FILTER_MASK) === 0) return void this.searched.push(needle.bytes);
-    this.filter[hash & FILTER_MASK] = 1;
+    if (place === 0) return void this.searched.push(needle.bytes);
+    this.filter[place] = 1;
     if (!this.byWord.get(hash)?.push(needle)) this.byWord.set(hash, [needle]);
   }
 }

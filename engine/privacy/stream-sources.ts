@@ -37,9 +37,10 @@ function idsAreVerbatim(job: ErasureJob): boolean {
 function suspectsIn(job: ErasureJob, search: RecordSearch, body: Buffer, unpack: () => PackedRecord[]): PackedRecord[] {
   if (!idsAreVerbatim(job)) return unpack();
   const start = body.indexOf(NEWLINE);
-  const [index, lines] = [body.subarray(0, start), body.subarray(start)];
+  // The first list of the index has the records' ids.
+  const [ids, lines] = [body.subarray(0, body.indexOf(']')), body.subarray(start)];
   const [isPlain, spans] = [isVerbatim(lines), job.mentions.spans(lines)];
-  const known = job.once('known records', () => new Mentions(search.knownRecords)).spans(index).length;
+  const known = job.once('known records', () => new Mentions(search.knownRecords)).spans(ids).length;
   if (isPlain && spans.length + known === 0) return [];
   const records = unpack();
   let next = 0;
@@ -68,7 +69,8 @@ async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings)
     for (const id of redaction.erased) findings.ids.push(id);
     erased += redaction.erased.length;
   }
-  if (erased > 0 && findings.match(stored, { sources: erased })) await kept.putSources({ name, records });
+  // Without an await, the records are not kept alive while they are compressed.
+  if (erased > 0 && findings.match(stored, { sources: erased })) return kept.putSources({ name, records });
 }
 
 export const redactingSources: ErasurePhase = {
