@@ -162,7 +162,7 @@ export class KeptRecords {
     const lengths = records.map((record) => (record instanceof PackedRecord ? record.length : record.data.length));
     const lines = PackedRecord.linesOf(records);
     const [ids, arrivals] = [records.map(({ id }) => id), records.map(({ arrivedAt }) => arrivedAt - start)];
-    await this.putPacked(
+    return this.putPacked(
       name,
       JSON.stringify({ start, ids, arrivals, lengths } satisfies SourcesIndex),
       lines,
