@@ -20,6 +20,7 @@ test.each([
 test.each([
   ['u1\nu2,Ann\n', 'line 2, has several values'],
   ['user_id\n\n', 'There is no id'],
+  ['Requests\n\nuser_id\nu2\n', 'line 3, is a header'],
   [Buffer.from('Zoë', 'latin1'), 'is not UTF-8'],
 ])('a file of ids is refused, without quoting one: %j', async (content, cause) => {
   const { message } = await idsIn(content).catch((error) => error);

@@ -32,6 +32,11 @@ function idsIn(bytes: Buffer, source: string, isHeader: (text: string) => boolea
   const wide = filled.findIndex(({ length }) => length > 1);
   if (wide >= 0)
     throw new LakewrightError(`${source}, line ${wide + 1}, has several values. Give one id on each line.`);
+  const [first, header] = [filled.findIndex(([text]) => text), filled.findIndex(([text = '']) => isHeader(text))];
+  if (header > first)
+    throw new LakewrightError(
+      `${source}, line ${header + 1}, is a header, so the lines above it may not be ids. Take them or the header out.`,
+    );
   return filled.flat().filter((text) => !isHeader(text));
 }
 
