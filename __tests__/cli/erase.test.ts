@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { derivedTable, keyedTable, sql, stream } from 'lakewright';
 import { assertAsStored, readIds } from '../../cli/privacy/read-ids';
 import { assertErasable } from '../../sql/sensitive/erasable';
 import { cliPath, execute, lakewright } from '../support/cli';
-import { tempFolder } from '../support/files';
-import { testPlatform } from '../support/synth';
+import { projectRoot, tempFolder } from '../support/files';
+import { testEnvironment, testPlatform } from '../support/synth';
 
 const idsIn = (content) => readIds([], join(tempFolder({ ids: content }), 'ids'), (text) => text === 'user_id');
 
@@ -58,6 +59,17 @@ test('the command refuses an empty id and an unknown subject, and reads stdin', 
     expect.stringMatching(/^No column identifies that subject[^@]*customer/),
   ]);
   expect(piped.stdout).toContain('0 customer ids lifted, and 2 not on the list');
+});
+
+test('an erasure deletes the report in the local lake, and a dry run does not', async () => {
+  const config = `import { platform, stream } from ${JSON.stringify(join(projectRoot, 'dist'))};
+    const visits = stream('visits', { columns: { who: { type: 'string', identifies: 'customer' } } });
+    export default platform({ name: 'acme', environments: ${JSON.stringify({ test: testEnvironment })}, datasets: [visits] });`;
+  const cwd = tempFolder({ 'lakewright.config.ts': config, '.lake/report.html': 'u1' });
+  for (const flags of [['--dry-run'], []]) {
+    const { status } = await lakewright(['erase', 'customer', 'u1', ...flags], { cwd });
+    expect([status, existsSync(join(cwd, '.lake/report.html'))]).toEqual([0, flags.length > 0]);
+  }
 });
 
 describe('a declaration that would keep a person through an erasure', () => {

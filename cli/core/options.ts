@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import type { Command } from 'commander';
 
 /** What every command takes. */
@@ -10,3 +11,6 @@ export interface GlobalOptions {
 export function optionsOf<Own extends object = object>(command: Command): GlobalOptions & Own {
   return command.optsWithGlobals<GlobalOptions & Own>();
 }
+
+/** Where `report` writes unless it is told otherwise. */
+export const reportIn = ({ lake }: GlobalOptions): string => join(lake, 'report.html');

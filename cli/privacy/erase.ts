@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
 import type { Target } from '../../engine/core/target';
 import { changeList } from '../../engine/erased/list';
@@ -10,7 +11,7 @@ import { LakewrightError } from '../../model/core/errors';
 import { count, suggest } from '../../model/core/text';
 import { erasurePlan, personalDatasets, subjectsOf } from '../../model/privacy/plan';
 import { assertErasable } from '../../sql/sensitive/erasable';
-import type { GlobalOptions } from '../core/options';
+import { reportIn, type GlobalOptions } from '../core/options';
 import { openTarget } from '../core/target';
 import { describeLarge, describeReceipt, describeSearch } from './describe-erasure';
 import { assertAsStored, readIds } from './read-ids';
@@ -55,6 +56,8 @@ async function run(target: Target, request: Omit<ErasureRequest, 'id'>, { concur
 
 async function carryOut(target: Target, request: Omit<ErasureRequest, 'id'>, options: Options): Promise<void> {
   const report = await run(target, request, options);
+  // The report has a copy of some rows, and is quickly written again.
+  if (target.local && 'removed' in report) rmSync(reportIn(options), { force: true });
   switch (report.status) {
     case 'searched':
       return console.log(describeSearch(report, erasurePlan(target.deployment, request.subject, target.local)));

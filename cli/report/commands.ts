@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
-import { join } from 'node:path';
 import { assertLakeExists } from '../core/existing-lake';
-import { optionsOf } from '../core/options';
+import { optionsOf, reportIn } from '../core/options';
 
 export function register(program: Command): void {
   program
@@ -15,7 +14,7 @@ export function register(program: Command): void {
         import('../core/target'),
         import('../../report/report'),
       ]);
-      const file = options.out ?? join(options.lake, 'report.html');
+      const file = options.out ?? reportIn(options);
       await writeReport(await openTarget(options), file);
       console.log(file);
     });

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { LakewrightError } from '../../model/core/errors';
-import type { GlobalOptions } from '../core/options';
+import { reportIn, type GlobalOptions } from '../core/options';
 import { openTarget } from '../core/target';
 import { run } from './run';
 
@@ -22,7 +22,7 @@ export async function tour(options: GlobalOptions): Promise<void> {
   console.log(`Samples, into ${options.lake}\n`);
   await run(target);
 
-  const report = join(options.lake, 'report.html');
+  const report = reportIn(options);
   await (await import('../../report/report')).writeReport(target, report);
   const { failed, output } = await synth;
   if (failed) throw new LakewrightError(output);
