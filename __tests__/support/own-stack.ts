@@ -25,7 +25,7 @@ export function ownStack(options = {}) {
   // Iceberg tables cannot go with Lake Formation.
   const needsIceberg = (each) => isStoredTable(each) || isCompacted(each) || (each.uses ?? []).some(needsIceberg);
   const possible = (list) => config[list].filter((each) => !environments.prod.lakeFormation || !needsIceberg(each));
-  const { name, warehouse } = config;
+  const { name } = config;
   const lists = ['datasets', 'views', 'queries', 'tables', 'checks', 'dashboards', 'readers'];
   const [datasets, views, queries, tables, checks, dashboards, readers] = lists.map(possible);
   const acme = platform({
@@ -36,7 +36,7 @@ export function ownStack(options = {}) {
     checks,
     views,
     queries,
-    warehouse,
+    warehouse: possible('warehouse'),
     dashboards,
     readers,
   });

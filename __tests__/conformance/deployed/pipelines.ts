@@ -152,6 +152,12 @@ export function pipelineSteps(motoOf, stacks) {
     expect([...cloud.ingestions.values()]).toEqual(imported);
   });
 
+  test("the shop's events are expired in AWS", async () => {
+    const env = { AWS_ENDPOINT_URL: cloud.proxy.url };
+    const { status, stdout } = await lakewright(['expire', 'events', '--env', 'staging'], { env });
+    expect([status, stdout]).toEqual([0, expect.stringMatching(/^events: /)]);
+  });
+
   test("every function has run, and each of its calls is granted to its role for that call's resource", () => {
     const actions = new Set();
     const refused = applied.all('aws_lambda_function').flatMap(({ function_name: name, role }) => {
@@ -169,6 +175,8 @@ export function pipelineSteps(motoOf, stacks) {
   test('no function may change an object that another has written', () => {
     // Changing what others have written is an erasure's work.
     const functions = applied.all('aws_lambda_function').filter((each) => !/[-_]eras/.test(each.function_name));
+    // An expiry deletes what its dataset's other functions have written, and shares their lease.
+    const expires = (one, other) => one === other.replace(/-\w+$/, '-expiry');
     const shared = functions.flatMap(({ function_name: name, role }) => {
       const statements = applied.statementsOfRole(role);
       return (
@@ -176,6 +184,7 @@ export function pipelineSteps(motoOf, stacks) {
           .filter(({ caller }) => caller !== name && functions.some((each) => each.function_name === caller))
           // A stream's repair function adds to the sources and the index that its validator keeps.
           .filter(({ caller }) => caller !== name.replace(/-repair$/, '-validator'))
+          .filter(({ caller }) => !expires(name, caller) && !expires(caller, name))
           .flatMap((call) => needsOf(call, applied, names))
           .filter((need) => /^s3:(Put|Delete)/.test(need.action) && isGranted(statements, need))
           .map(({ action, resource }) => `${name} may ${action} ${resource}`)
