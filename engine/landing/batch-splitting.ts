@@ -11,7 +11,8 @@ import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store
 import { quotePath } from '../../ingest/formats/sql';
 import { READER_SETTINGS } from '../convert/convert';
 import type { Dock } from './file-set';
-import { linesOf } from './manifests';
+import { jsonLines, linesOf } from './manifests';
+import { keyToRead } from './publish';
 
 /** Small enough for the reader's memory, also where rows are as wide as CloudTrail's. */
 const ROW_GROUP_ROWS = 16_384;
@@ -26,11 +27,6 @@ async function copyRows(database: Database, part: string, condition: string): Pr
      TO ${quoteText(path)} (FORMAT parquet, ROW_GROUP_SIZE ${ROW_GROUP_ROWS})`,
   );
   return { path, rows: rowsChanged };
-}
-
-/** While publishers race, a part's fixed name can hold another revision. Its staged copy cannot, but it expires. */
-async function keyToRead(lake: ObjectStore, { key, staged }: PublishedObject): Promise<string> {
-  return (await lake.head(staged)) ? staged : key;
 }
 
 interface Share extends Pick<Landing, 'id'> {
@@ -80,7 +76,7 @@ export function splitBatch(
       const lines = linesOf(readFileSync(source, 'utf8'));
       for (const [name, own] of groupBy(lines, ({ file = batch }) => (shares.has(file) ? file : batch))) {
         const [share, path] = [shares.get(name)!, join(database.scratch, randomUUID())];
-        writeFileSync(path, own.map((line) => `${JSON.stringify(line)}\n`).join(''));
+        writeFileSync(path, jsonLines(own));
         share.rejectedParts.push(await stage(name, part, path));
         share.skippedLines += own.length;
       }

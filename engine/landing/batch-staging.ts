@@ -23,7 +23,7 @@ import { erasedPeople } from '../erased/list';
 import { withoutErased } from './erased-rows';
 import { discardExpired, withoutExpired } from './expired-parts';
 import type { FileSet } from './file-set';
-import { linesOf } from './manifests';
+import { jsonLines, linesOf } from './manifests';
 import { specFor } from './rewritten-uploads';
 import { resultOf, storeOutput } from './staging';
 
@@ -98,12 +98,7 @@ class Collector {
   add(file: string, { plan, outcome, text, skipped }: CheckedFile): boolean {
     if (this.length + text.length + skipped.length > BATCH.text) return false;
     this.length += text.length + skipped.length;
-    if (skipped)
-      this.output.reject(
-        linesOf(skipped)
-          .map((line) => `${JSON.stringify({ ...line, file })}\n`)
-          .join(''),
-      );
+    if (skipped) this.output.reject(jsonLines(linesOf(skipped).map((line) => ({ ...line, file }))));
     if (outcome.rows === 0) return true;
     const pile = this.pileFor(plan);
     appendFileSync(pile.path, text);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { PublishedObject } from '../../model/files/manifest';
 import type { Conversion, Converted, ReadSpec } from '../../model/files/read-results';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
+import { takingTurns } from '../../runtime/in-turn';
 import type { OnProgress } from '../../runtime/local-file';
 import type { Findings } from '../../ingest/formats/check';
 import { convertFile, convertPiece, READER_SETTINGS } from '../convert/convert';
@@ -27,7 +28,7 @@ export interface StagedPiece extends StagedFiles {
  * turn, which bounds its memory, while the others fetch, plan and store.
  */
 export class Stager {
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = takingTurns();
   private readonly erasedPeople: ErasedPeople;
 
   constructor(
@@ -97,12 +98,6 @@ export class Stager {
     const sift = (): Promise<typeof output> =>
       withoutErased(this.database, this.spec, this.erasedPeople, output, folder);
     return storeOutput(this.dock.lake, (await this.erasedPeople()) ? await this.inTurn(sift) : output, folder, prefix);
-  }
-
-  private inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => undefined);
-    return result;
   }
 
   private async withScratch<T>(work: (copy: string, outputFolder: string) => Promise<T>): Promise<T> {

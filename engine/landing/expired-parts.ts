@@ -1,13 +1,14 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { quotePath } from '../../ingest/formats/sql';
 import { PARTITION_KEY, type Partitioning } from '../../model/core/partitioning';
-import { quoteText } from '../../model/core/sql-text';
 import { endsBy } from '../../model/expiry/mark';
 import type { Landing, PublishedObject } from '../../model/files/manifest';
 import { isUndated } from '../../model/files/read-partitions';
 import type { ObjectStore } from '../../runtime/object-store';
 import { closedBefore } from '../core/closed';
 import type { Dock } from './file-set';
+import { keyToRead } from './publish';
 
 const PARTITION_IN_KEY = new RegExp(`/${PARTITION_KEY}=([\\d-]+)/[^/]*$`);
 
@@ -27,9 +28,9 @@ async function rowsIn(lake: ObjectStore, parts: readonly PublishedObject[]): Pro
   return withDuckDb(async ({ connection, scratch }) => {
     const copy = join(scratch, 'part');
     let rows = 0;
-    for (const { key, staged } of parts) {
-      const path = await lake.fetchFile((await lake.head(staged)) ? staged : key, copy);
-      const footer = `parquet_file_metadata(${quoteText(path.replace(/[*?[]/g, '[$&]'))})`;
+    for (const part of parts) {
+      const path = await lake.fetchFile(await keyToRead(lake, part), copy);
+      const footer = `parquet_file_metadata(${quotePath(path)})`;
       rows += Number((await connection.runAndReadAll(`SELECT num_rows FROM ${footer}`)).getRows()[0]?.[0]);
       rmSync(copy, { force: true });
     }

@@ -34,6 +34,9 @@ export const linesOf = (text: string): StoredLine[] =>
     .filter(Boolean)
     .map((line) => JSON.parse(line) as StoredLine);
 
+export const jsonLines = (lines: readonly StoredLine[]): string =>
+  lines.map((line) => `${JSON.stringify(line)}\n`).join('');
+
 export const byName = (a: { readonly file: string }, b: { readonly file: string }): number =>
   a.file < b.file ? -1 : 1;
 

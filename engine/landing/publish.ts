@@ -89,3 +89,8 @@ async function mirror(lake: ObjectStore, prefixes: Prefixes, manifest: FileManif
     await publish(lake, prefixes, own.file);
   });
 }
+
+/** While publishers race, a part's fixed name can hold another revision. Its staged copy cannot, but it expires. */
+export async function keyToRead(lake: ObjectStore, { key, staged }: PublishedObject): Promise<string> {
+  return (await lake.head(staged)) ? staged : key;
+}

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { batchedKey, fileId, manifestKey, type Prefixes } from '../../model/files/file-keys';
+import { fileId, manifestKey, type Prefixes } from '../../model/files/file-keys';
 import type { FileManifest, Upload } from '../../model/files/manifest';
 import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
 import { identifiesPeople } from '../../model/privacy/subjects';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
+import { joinedBy } from './batches';
 import type { Dock } from './file-set';
 
 /** Says that a version with this content takes the place of another, and is no new upload. */
@@ -58,7 +59,8 @@ function renamed(
  * If an erasure has rewritten a file's upload, makes its manifest name the new version. Otherwise S3's event would land
  * the file again, even one whose rows were removed.
  */
-export async function adoptRewrite({ lake, uploads, prefixes }: Dock, file: string): Promise<void> {
+export async function adoptRewrite(dock: Dock, file: string): Promise<void> {
+  const { lake, uploads, prefixes } = dock;
   const rewrite = (await readVersioned<Rewrite>(lake, rewriteKey(prefixes, file)))?.value;
   if (!rewrite) return;
   const key = prefixes.uploads + file;
@@ -67,7 +69,7 @@ export async function adoptRewrite({ lake, uploads, prefixes }: Dock, file: stri
       continue;
     const notes: Notes = { version: 1, upload: upload.version, read: rewrite.read };
     await lake.put(notesKey(prefixes, file), JSON.stringify(notes));
-    const batch = (await lake.get(batchedKey(prefixes, file)))?.body.toString();
+    const batch = await joinedBy(dock, file);
     for (const name of batch === undefined ? [file] : [file, batch]) {
       await changeJson<FileManifest>(lake, manifestKey(prefixes, name), (current) => {
         const next = current && renamed(current, file, rewrite.replaces, upload);

@@ -1,20 +1,21 @@
-import { GetObjectCommand, ListObjectVersionsCommand, type ObjectVersion } from '@aws-sdk/client-s3';
+import { GetObjectCommand } from '@aws-sdk/client-s3';
 import { SFNClient } from '@aws-sdk/client-sfn';
 import { mkdirSync, rmSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import type { Upload } from '../../model/files/manifest';
 import { startExecution } from '../../runtime/executions';
 import { environmentVariable, publishMetrics } from '../../runtime/lambda';
+import type { ObjectVersion } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
 import type { Dock } from './file-set';
 import { PACE } from './pieces';
 import type { Surroundings } from './steps';
 import { download, type Range, type Uploads } from './uploads';
 
-const uploadOf = ({ VersionId, Size, LastModified }: ObjectVersion): Upload => ({
-  version: VersionId!,
-  bytes: Size!,
-  uploadedAt: LastModified!.toISOString(),
+const uploadOf = ({ version, size, modified }: ObjectVersion): Upload => ({
+  version: version!,
+  bytes: size,
+  uploadedAt: modified.toISOString(),
 });
 
 class S3Uploads implements Uploads {
@@ -27,8 +28,8 @@ class S3Uploads implements Uploads {
   async versions(key: string): Promise<Upload[]> {
     const found: Upload[] = [];
     // A key is listed before the longer ones that start with it.
-    for await (const version of this.list(key)) {
-      if (version.Key !== key) break;
+    for await (const version of this.store.versions(key)) {
+      if (version.key !== key) break;
       found.push(uploadOf(version));
     }
     return found;
@@ -36,7 +37,8 @@ class S3Uploads implements Uploads {
 
   async current(prefix: string): Promise<Map<string, Upload>> {
     const found = new Map<string, Upload>();
-    for await (const version of this.list(prefix)) if (version.IsLatest) found.set(version.Key!, uploadOf(version));
+    for await (const version of this.store.versions(prefix))
+      if (version.isCurrent) found.set(version.key, uploadOf(version));
     return found;
   }
 
@@ -48,17 +50,6 @@ class S3Uploads implements Uploads {
     const Range = range && `bytes=${range[0]}-${range[1] - 1}`;
     const request = new GetObjectCommand({ Bucket: this.store.bucket, Key: key, VersionId: version, Range });
     return (await this.store.client.send(request)).Body as Readable;
-  }
-
-  private async *list(Prefix: string): AsyncIterable<ObjectVersion> {
-    let position = {};
-    for (;;) {
-      const request = new ListObjectVersionsCommand({ Bucket: this.store.bucket, Prefix, ...position });
-      const page = await this.store.client.send(request);
-      yield* page.Versions ?? [];
-      if (!page.IsTruncated) return;
-      position = { KeyMarker: page.NextKeyMarker, VersionIdMarker: page.NextVersionIdMarker };
-    }
   }
 }
 

@@ -8,7 +8,7 @@ import { changeJson, readVersioned } from '../../runtime/stored-json';
 import { parquetTable } from '../erased/parquet-sieve';
 import { completeBatch } from '../landing/batches';
 import type { FileSet } from '../landing/file-set';
-import { linesOf, readManifest, type StoredLine } from '../landing/manifests';
+import { jsonLines, linesOf, readManifest } from '../landing/manifests';
 import { publish, whenPublished } from '../landing/publish';
 import { planVersions, type ErasurePhase, type Findings } from './findings';
 import { lineCounts, type Counts, type Place } from './found';
@@ -21,9 +21,6 @@ export function fileSetOf({ site: { dataset, uploads }, work, columns }: Erasure
   const { files } = dataset as Extract<typeof dataset, { kind: 'files' }>;
   return { ...files, spec: { ...files.spec, columns }, lake: work.store, uploads };
 }
-
-export const jsonLines = (lines: readonly StoredLine[]): string =>
-  lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 
 /** Faults from before a column of ids was declared quote values, and nothing says whose those are. */
 export function withoutQuotes<T extends { readonly faults: readonly ReadFault[] }>(job: ErasureJob, holder: T): T {

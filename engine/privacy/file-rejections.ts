@@ -1,8 +1,8 @@
 import { manifestsPrefix } from '../../model/files/file-keys';
 import type { FileManifest, RefusalReport } from '../../model/files/manifest';
 import { readVersioned } from '../../runtime/stored-json';
-import { linesOf } from '../landing/manifests';
-import { fileSetOf, jsonLines, withoutQuotes } from './file-manifests';
+import { jsonLines, linesOf } from '../landing/manifests';
+import { fileSetOf, withoutQuotes } from './file-manifests';
 import { examineAll, planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import { lineCounts } from './found';
 import type { ErasureJob } from './job';

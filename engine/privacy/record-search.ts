@@ -4,6 +4,7 @@ import { isGzip } from '../../ingest/formats/bytes';
 import { Unreadable } from '../../ingest/records/unreadable';
 import { parseExact, textOf, tryParse } from '../../ingest/values/json';
 import { groupBy } from '../../model/core/lists';
+import { takingTurns } from '../../runtime/in-turn';
 import { isEnvelope } from '../streams/envelope';
 import { lineageOf, rowsByRecord, type ErasedRow, type Rejection, type SourceRecord } from '../streams/records';
 import { ErasedInput, redact } from '../streams/remainder';
@@ -47,7 +48,7 @@ export interface Redaction {
 export class RecordSearch {
   private readonly validator: Validator;
   private readonly rowsOfRecord: ReadonlyMap<string | undefined, readonly string[]>;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = takingTurns();
 
   /** @param landed the ids of their rows in the table. */
   constructor(
@@ -70,9 +71,7 @@ export class RecordSearch {
 
   /** Calls may overlap. */
   redact(records: readonly SourceRecord[]): Promise<Redaction> {
-    const result = this.turn.then(() => silently(() => this.redactNow(records)));
-    this.turn = result.catch(() => undefined);
-    return result;
+    return this.inTurn(() => silently(() => this.redactNow(records)));
   }
 
   private async redactNow(records: readonly SourceRecord[]): Promise<Redaction> {

@@ -1,3 +1,4 @@
+import { ledgerPrefix } from '../repair/reject-store';
 import { batchIn, KeptRecords, type Listed } from '../streams/kept';
 import { inputOf, lineageOf } from '../streams/records';
 import {
@@ -67,5 +68,5 @@ function redacting(name: string, prefixOf: (job: ErasureJob) => string): Erasure
 /** The validator's own, and the ledger of those that are still open. */
 export const redactingRejections = [
   redacting('rejections', (job) => streamOf(job).rejected),
-  redacting('ledger', ({ work }) => `${work.state}open-rejections/`),
+  redacting('ledger', ({ work }) => ledgerPrefix(work.state)),
 ];

@@ -24,6 +24,8 @@ export interface ErrorListing {
   readonly bytes: number;
 }
 
+export const ledgerPrefix = (state: string): string => `${state}open-rejections/`;
+
 export type RecoveredBatch = OpenBatch & Batch;
 
 /** What is left of `open` once today's code has judged the same records: the rest has landed, or was dropped. */
@@ -57,7 +59,7 @@ export class RejectStore {
     writer?: Writer,
   ) {
     this.kept = new KeptRecords(store, settings, writer);
-    this.ledger = new KeptRecords(store, { ...settings, rejected: `${settings.state}open-rejections/` }, writer);
+    this.ledger = new KeptRecords(store, { ...settings, rejected: ledgerPrefix(settings.state) }, writer);
     this.errors = settings.errors;
     this.recovered = `${settings.state}recovered-errors/`;
   }

@@ -92,7 +92,7 @@ export class Validator {
   /** The rows of a record share it. */
   private arrival = { at: NaN, time: '' };
   private latestDate = new Date(NaN);
-  readonly ids: RowIds;
+  private readonly ids: RowIds;
   /** Whose rows are left out. */
   erasedPeople?: ErasedPeople;
 
