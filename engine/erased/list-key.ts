@@ -5,23 +5,32 @@ import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store
 
 // No subject has a dot in its name.
 const KEY = `${LISTS}secret.key`;
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const FNV_PRIME = 0x01000193;
 const CIPHER = 'aes-256-gcm';
-const [NONCE_BYTES, PROOF_BYTES, HASH_BYTES, HINT_BYTES] = [12, 16, 16, 4];
+const [NONCE_BYTES, PROOF_BYTES, HASH_BYTES, HINT_BYTES, LENGTH_BYTES] = [12, 16, 16, 4, 2];
 
-/** A hint, and then a keyed hash. */
-export const ENTRY_BYTES = HINT_BYTES + HASH_BYTES;
+/** An id's hint, its length, and then its keyed hash. */
+export const ENTRY_BYTES = HINT_BYTES + LENGTH_BYTES + HASH_BYTES;
+
+export const lengthAt = (entries: Buffer, entry: number): number => entries.readUInt16BE(entry + HINT_BYTES);
+
+/** Goes on with FNV-1a. For each row, any call into Node's own checksums costs too much. */
+export function hintOn(hint: number, text: string, from: number, to: number): number {
+  for (let at = from; at < to; at++) hint = Math.imul(hint ^ text.charCodeAt(at), FNV_PRIME);
+  return hint;
+}
 
 /** An environment's secret. It hashes ids, and encrypts what is stored about them. */
 export class ListKey {
   private readonly hashing: Buffer;
   private readonly sealing: Buffer;
-  private readonly seed: number;
+  /** The hint of no text. */
+  readonly seed: number;
 
   private constructor(secret: Buffer) {
     const derive = (use: string): Buffer => Buffer.from(hkdfSync('sha256', secret, '', use, 32));
-    [this.hashing, this.sealing, this.seed] = [derive('hash'), derive('seal'), derive('hint').readUInt32BE()];
+    [this.hashing, this.sealing, this.seed] = [derive('hash'), derive('seal'), derive('hint').readInt32BE()];
   }
 
   static async read(store: ObjectStore): Promise<ListKey> {
@@ -41,17 +50,19 @@ export class ListKey {
     return this.read(store);
   }
 
-  /** FNV-1a, which rules out nearly every other id. For each row, any call into Node's own checksums costs too much. */
+  /** It rules out nearly every other id. */
   hintOf(id: string): number {
-    let hint = this.seed | 0;
-    for (let at = 0; at < id.length; at++) hint = Math.imul(hint ^ id.charCodeAt(at), FNV_PRIME);
-    return hint >>> 2;
+    return hintOn(this.seed, id, 0, id.length);
   }
 
   entryOf(subject: string, id: string): Buffer {
     const entry = Buffer.alloc(ENTRY_BYTES);
-    entry.writeUInt32BE(this.hintOf(id));
-    createHmac('sha256', this.hashing).update(`${subject}\n${id}`).digest().copy(entry, HINT_BYTES);
+    entry.writeUInt32BE(this.hintOf(id) >>> 2);
+    entry.writeUInt16BE(id.length, HINT_BYTES);
+    createHmac('sha256', this.hashing)
+      .update(`${subject}\n${id}`)
+      .digest()
+      .copy(entry, HINT_BYTES + LENGTH_BYTES);
     return entry;
   }
 
@@ -64,7 +75,7 @@ export class ListKey {
 
   unseal(sealed: Buffer, location: string): Buffer {
     if (sealed[0] !== FORMAT_VERSION)
-      throw new LakewrightError(`${location} was written by a newer Lakewright. Upgrade to read it.`);
+      throw new LakewrightError(`${location} has format version ${sealed[0]}, which this Lakewright cannot read.`);
     try {
       const cipher = createDecipheriv(CIPHER, this.sealing, sealed.subarray(1, 1 + NONCE_BYTES));
       cipher.setAuthTag(sealed.subarray(-PROOF_BYTES));

@@ -2,23 +2,30 @@ import type { Column } from '../../model/core/columns';
 import { LakewrightError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
 import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
-import { subjectsIn, type People } from '../../model/privacy/subjects';
+import { subjectsIn } from '../../model/privacy/subjects';
 import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
-import { ENTRY_BYTES, ListKey } from './list-key';
+import { ENTRY_BYTES, hintOn, lengthAt, ListKey } from './list-key';
+import { isWord, standsAlone, writtenForms, type Sought } from './mention-rule';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
 const MARK_BYTES_PER_ENTRY = 2;
+/** As much as a stream takes in one record. Each character can cost as many steps as the longest id has. */
+const SEARCHED_CHARACTERS = 2 ** 20;
 
 /** Gives the people who have been erased, or nothing where there are none. */
-export type ErasedPeople = () => Promise<People | undefined>;
+export type ErasedPeople = () => Promise<Sought | undefined>;
 
 const listKey = (subject: string): string => `${LISTS}${subject}`;
+/** An id's escaped forms are hashed under this name, so that none is taken for an id. No subject has a dot. */
+const escaped = (subject: string): string => `${subject}.escaped`;
 
 /** The erased people of one subject. Its entries are sorted. */
 class List {
   /** A bit for each remainder of the entries' hints. Few are set, so most other ids need no search. */
   private readonly marks: Uint8Array;
+  /** Each length that an entry has, from the shortest. */
+  private readonly lengths: readonly number[];
 
   constructor(
     private readonly key: ListKey,
@@ -27,10 +34,13 @@ class List {
     readonly etag?: string,
   ) {
     this.marks = new Uint8Array((entries.length / ENTRY_BYTES) * MARK_BYTES_PER_ENTRY + 1);
+    const lengths = new Set<number>();
     for (let at = 0; at < entries.length; at += ENTRY_BYTES) {
       const hint = entries.readUInt32BE(at);
       this.marks[(hint >>> 3) % this.marks.length]! |= 1 << (hint & 7);
+      lengths.add(lengthAt(entries, at));
     }
+    this.lengths = [...lengths].sort((a, b) => a - b);
   }
 
   static async read(store: ObjectStore, subject: string): Promise<List | undefined> {
@@ -41,11 +51,39 @@ class List {
   }
 
   has(id: string): boolean {
-    const hint = this.key.hintOf(id);
-    if ((this.marks[(hint >>> 3) % this.marks.length]! & (1 << (hint & 7))) === 0) return false;
+    const start = this.placeOf(this.key.hintOf(id));
+    return start >= 0 && this.holds(start, this.subject, id);
+  }
+
+  /** Looks up each span of the text that stands on its own and is as long as an entry. */
+  isMentioned(text: string): boolean {
+    const { lengths, subject } = this;
+    for (let from = 0; from < Math.min(text.length, SEARCHED_CHARACTERS); from++) {
+      if (from > 0 && isWord(text.charCodeAt(from - 1))) continue;
+      for (let index = 0, hint = this.key.seed, at = from; index < lengths.length; index++) {
+        const to = from + lengths[index]!;
+        if (to > text.length) break;
+        if (to < text.length && isWord(text.charCodeAt(to))) continue;
+        hint = hintOn(hint, text, at, to);
+        at = to;
+        const start = this.placeOf(hint);
+        if (start < 0 || !standsAlone(text, from, to)) continue;
+        if ([subject, escaped(subject)].some((name) => this.holds(start, name, text.slice(from, to)))) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Where the entries with this hint start, or -1. */
+  private placeOf(wholeHint: number): number {
+    const hint = wholeHint >>> 2;
+    if ((this.marks[(hint >>> 3) % this.marks.length]! & (1 << (hint & 7))) === 0) return -1;
     const start = this.firstFrom(hint);
-    if (start === this.entries.length || this.entries.readUInt32BE(start) !== hint) return false;
-    const entry = this.key.entryOf(this.subject, id);
+    return start < this.entries.length && this.entries.readUInt32BE(start) === hint ? start : -1;
+  }
+
+  private holds(start: number, name: string, id: string): boolean {
+    const entry = this.key.entryOf(name, id);
     for (let at = start; at < this.entries.length; at += ENTRY_BYTES) {
       const order = entry.compare(this.entries, at, at + ENTRY_BYTES);
       if (order <= 0) return order === 0;
@@ -69,10 +107,14 @@ class List {
 export function erasedPeople(store: ObjectStore, dataset: { readonly columns: readonly Column[] }): ErasedPeople {
   const subjects = subjectsIn(dataset);
   const lists = new Map<string, List>();
-  const people: People = { has: (subject, id) => lists.get(subject)?.has(id) ?? false };
-  let latest: { at: number; people: Promise<People | undefined> } | undefined;
+  const people: Sought = {
+    has: (subject, id) => lists.get(subject)?.has(id) ?? false,
+    isMentioned: (subject, text) => lists.get(subject)?.isMentioned(text.toString()) ?? false,
+    reach: SEARCHED_CHARACTERS,
+  };
+  let latest: { at: number; people: ReturnType<ErasedPeople> } | undefined;
 
-  async function refresh(): Promise<People | undefined> {
+  async function refresh(): ReturnType<ErasedPeople> {
     for (const subject of subjects) {
       const known = lists.get(subject);
       if (known && known.etag === (await store.head(listKey(subject)))?.etag) continue;
@@ -98,7 +140,7 @@ export async function countListed(store: ObjectStore, subject: string, ids: read
   return list ? ids.filter((id) => list.has(id)).length : 0;
 }
 
-/** Puts ids on a subject's list, or takes them off it. Gives the number of entries that changed. */
+/** Puts ids on a subject's list, or takes them off it. Gives the number of ids that changed. */
 export async function changeList(
   store: ObjectStore,
   subject: string,
@@ -106,7 +148,9 @@ export async function changeList(
   ids: readonly string[],
 ): Promise<number> {
   const key = await ListKey.readOrCreate(store);
-  const changed = ids.map((id) => key.entryOf(subject, id).toString('latin1'));
+  const entryOf = (name: string, id: string): string => key.entryOf(name, id).toString('latin1');
+  const changed = ids.map((id) => entryOf(subject, id));
+  const forms = ids.flatMap((id) => writtenForms(id).slice(1)).map((form) => entryOf(escaped(subject), form));
   for (;;) {
     // To a person who may list only this prefix, S3 answers a missing key with 403.
     const exists = (await listAll(store, LISTS)).some((found) => found.key === listKey(subject));
@@ -114,15 +158,17 @@ export async function changeList(
     const entries = new Set(list?.entries.toString('latin1').match(new RegExp(`.{${ENTRY_BYTES}}`, 'gs')));
     const before = entries.size;
     for (const entry of changed) entries[change](entry);
-    if (entries.size === before) return 0;
+    const amount = Math.abs(entries.size - before);
+    if (amount === 0) return 0;
+    for (const entry of forms) entries[change](entry);
     if (entries.size > MOST_ENTRIES)
       throw new LakewrightError(
-        `The list of "${subject}" holds at most ${count(MOST_ENTRIES, 'id')}. Lift some first.`,
+        `The list of "${subject}" holds at most ${count(MOST_ENTRIES, 'id')} and escaped forms of ids. Lift some first.`,
       );
     const sealed = key.seal(Buffer.from([...entries].sort().join(''), 'latin1'));
     try {
       await store.put(listKey(subject), sealed, list?.etag ? { etag: list.etag } : { absent: true });
-      return Math.abs(entries.size - before);
+      return amount;
     } catch (error) {
       if (!(error instanceof PreconditionFailed)) throw error;
     }

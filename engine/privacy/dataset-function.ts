@@ -1,8 +1,8 @@
 import { passRequest, type PassRequest } from '../../model/privacy/passes';
 import { LakewrightError } from '../../model/core/errors';
-import type { People } from '../../model/privacy/subjects';
 import type { ObjectStore } from '../../runtime/object-store';
 import { erasedPeople } from '../erased/list';
+import type { Sought } from '../erased/mention-rule';
 import { FunctionSteps } from '../repair/function-steps';
 import { Steps } from '../repair/steps';
 import type { WorkArea } from '../repair/work-area';
@@ -10,9 +10,9 @@ import { ErasureJob, named, type Site } from './job';
 import { procedureOf } from './procedures';
 import { readRequest } from './stored-requests';
 
-const NOBODY: People = { has: () => false };
+const NOBODY = named('', []);
 
-async function peopleOf({ dataset }: Site, store: ObjectStore, { pass, request = '' }: PassRequest): Promise<People> {
+async function peopleOf({ dataset }: Site, store: ObjectStore, { pass, request = '' }: PassRequest): Promise<Sought> {
   if (pass === 'sweep' && dataset.kind === 'files') return (await erasedPeople(store, dataset.files.spec)()) ?? NOBODY;
   const { subject, ids, dryRun } = await readRequest(store, request);
   // Whoever may start a rebuild can start this state machine, but only an eraser can store a request.
@@ -26,7 +26,7 @@ export function datasetFunction(site: Site, store: ObjectStore): FunctionSteps<P
     const asked = passRequest(pass, since, request);
     const people = await peopleOf(site, store, asked);
     const job = new ErasureJob(site, asked, work, people);
-    const procedure = procedureOf(job);
+    const procedure = procedureOf(site.dataset.kind, pass);
     return new Steps(people === NOBODY ? { ...procedure, phases: [] } : procedure, job);
   }
   return new FunctionSteps(site.dataset, store, (request, work) => ({

@@ -4,14 +4,15 @@ import { declaredNotation } from '../../ingest/values/notation';
 import type { Column } from '../../model/core/columns';
 import type { PassRequest } from '../../model/privacy/passes';
 import type { EraseSettings } from '../../model/privacy/plan';
-import type { People } from '../../model/privacy/subjects';
+import { subjectsIn } from '../../model/privacy/subjects';
 import type { ObjectStore } from '../../runtime/object-store';
+import { writtenForms, type Sought } from '../erased/mention-rule';
 import type { Named } from '../erased/parquet-sieve';
 import type { Uploads } from '../landing/uploads';
 import type { AnyJob, Limits } from '../repair/procedure';
 import type { WorkArea } from '../repair/work-area';
 import type { Validator } from '../streams/validator';
-import { Mentions, writtenForms } from './mentions';
+import { Mentions } from './mentions';
 
 /** Where a dataset's passes run: in its function, or in the command's own process. */
 export interface Site {
@@ -26,9 +27,23 @@ export interface Site {
   readonly landingMs: number;
 }
 
-export function named(subject: string, ids: readonly string[]): Named {
-  const known = new Set(ids);
-  return { subject, ids, has: (asked, id) => asked === subject && known.has(id) };
+/** The people of one request. */
+export interface Requested extends Named, Sought {
+  readonly mentions: Mentions;
+}
+
+const LARGEST_EXPANSION = 2 ** 29;
+
+export function named(subject: string, ids: readonly string[]): Requested {
+  const [known, mentions] = [new Set(ids), new Mentions(ids.flatMap(writtenForms))];
+  return {
+    subject,
+    ids,
+    mentions,
+    has: (asked, id) => asked === subject && known.has(id),
+    isMentioned: (asked, text) => asked === subject && mentions.in(text),
+    reach: LARGEST_EXPANSION,
+  };
 }
 
 /** One pass over one dataset. */
@@ -37,9 +52,8 @@ export class ErasureJob implements AnyJob<PassRequest> {
   readonly columns: readonly Column[];
   /** Empty where the people are known only by their hashes. */
   readonly ids: readonly string[];
+  /** Finds those ids. */
   readonly mentions: Mentions;
-  /** Whether an id has a character that some format writes otherwise, such as a quote or an umlaut. */
-  readonly mayBeEscaped: boolean;
   private readonly rowIds: RowIds;
   private readonly known = new Map<string, unknown>();
 
@@ -47,7 +61,7 @@ export class ErasureJob implements AnyJob<PassRequest> {
     readonly site: Site,
     readonly request: PassRequest,
     readonly work: WorkArea,
-    readonly people: People | Named,
+    readonly people: Sought | Requested,
   ) {
     const { dataset } = site;
     const { columns, read } = dataset.kind === 'stream' ? dataset.stream : dataset.files.spec;
@@ -56,8 +70,7 @@ export class ErasureJob implements AnyJob<PassRequest> {
     this.columns = columns.map((column) => (isSought(column) ? column : { ...column, identifies: undefined }));
     this.limits = site.limits;
     this.ids = 'ids' in people ? people.ids : [];
-    this.mentions = new Mentions(this.ids.flatMap(writtenForms));
-    this.mayBeEscaped = this.ids.some((id) => /[^\w.@+|: -]/.test(id));
+    this.mentions = 'ids' in people ? people.mentions : new Mentions([]);
     this.rowIds = new RowIds(this.columns, declaredNotation(read));
   }
 
@@ -66,9 +79,14 @@ export class ErasureJob implements AnyJob<PassRequest> {
     return this.rowIds.inInput(this.people, input);
   }
 
+  /** Whether one of their ids stands in the text on its own. */
+  isMentioned(text: string): boolean {
+    return subjectsIn(this).some((subject) => this.people.isMentioned(subject, text));
+  }
+
   /** For text that did not land: by its id if it is a row of JSON that has one, and otherwise by its bytes. */
   ownsText(text: string): boolean {
-    return this.owns(tryParse(text, parseExact)) ?? this.mentions.in(text);
+    return this.owns(tryParse(text, parseExact)) ?? this.isMentioned(text);
   }
 
   /** What all tasks of this call share, such as the results of an earlier phase. */

@@ -2,16 +2,15 @@ import { passRequest, type PassRequest } from '../../model/privacy/passes';
 import { LakewrightError } from '../../model/core/errors';
 import type { Files } from '../../model/files/files';
 import { erasurePlan, eraseSettings, personalDatasets, type PersonalDataset } from '../../model/privacy/plan';
-import type { People } from '../../model/privacy/subjects';
 import type { Stream } from '../../model/streams/stream';
 import { FolderStore } from '../../runtime/folder-store';
-import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
 import { erasedPeople } from '../erased/list';
+import type { Sought } from '../erased/mention-rule';
 import { unversionedUploads } from '../landing/uploads';
-import { withDatasetLease } from '../repair/dataset-lease';
 import { LOCAL_LIMITS, type Limits } from '../repair/procedure';
-import { describeProgress, runSteps } from '../repair/steps';
+import { runHere } from '../repair/run-repair';
+import type { WorkArea } from '../repair/work-area';
 import { loadValidator } from '../streams/load-validator';
 import { Erasure, type Engines, type ErasureRequest } from './erasure';
 import type { Found } from './found';
@@ -26,7 +25,7 @@ async function runPass(
   target: Target,
   dataset: PersonalDataset,
   request: PassRequest,
-  people: People,
+  people: Sought,
   limits?: Partial<Limits>,
 ): Promise<Found> {
   const landing = target.store('landing');
@@ -39,13 +38,13 @@ async function runPass(
     hasTransform: dataset.kind === 'stream' && dataset.transform !== undefined,
     landingMs: 0,
   };
-  const progress = new Progress();
-  const { report } = await withDatasetLease(target, dataset, 'erasure', (work) => {
-    const job = new ErasureJob(site, request, work, people);
-    return runSteps(procedureOf(job), job, (phase, done) =>
-      progress.update(`${dataset.name}: ${describeProgress(phase, done)}`),
-    );
-  }).finally(() => progress.clear());
+  const { phases, conclude } = procedureOf(dataset.kind, request.pass);
+  const procedure = {
+    phases: phases.map((phase) => ({ ...phase, title: `${dataset.name}: ${phase.title}` })),
+    conclude,
+  };
+  const jobIn = (work: WorkArea): ErasureJob => new ErasureJob(site, request, work, people);
+  const { report } = await runHere(target, dataset, 'erasure', procedure, jobIn);
   return report as Found;
 }
 

@@ -1,109 +1,95 @@
-const IS_WORD = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[A-Za-z\d]/.test(String.fromCharCode(byte))));
+import { isWord, standsAlone } from '../erased/mention-rule';
 
-/** So few of the filter's places are taken that nearly every other word finds its own empty. */
+type Span = [from: number, to: number];
+
+/** A gram is this many bytes in a row, or as many as the shortest id has. */
+const GRAM_BYTES = 4;
+/** One bit for each place in an id at which a gram can start. */
+const LONGEST_STRIDE = 16;
+/** So few of a table's places are taken that nearly every other text finds its own empty. */
 const PLACES_PER_ID = 128;
-const MOST_PLACES = 2 ** 24;
-/** For this many ids, a search for each is quicker than one look at every word. */
-const MOST_SEARCHES = 8;
+const [FEWEST_BITS, MOST_BITS] = [14, 22];
 
-interface Needle {
-  readonly bytes: Buffer;
-  /** Where the word that it is found by ends within it. */
-  readonly anchor: number;
+const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
+
+function hashOn(hash: number, bytes: Buffer, from: number, to: number): number {
+  for (let at = from; at < to; at++) hash = scattered(hash + bytes[at]!);
+  return hash;
 }
 
-const step = (hash: number, byte: number): number => ((hash << 5) + hash + byte) & 0x3fffffff;
-const isWordAt = (bytes: Buffer, at: number): boolean => IS_WORD[bytes[at] ?? 0] === 1;
-
-// Scripts without spaces are left out, because their letters stand next to every id.
-const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;
-/** Between two letters or digits, each of these makes one longer id of both. */
-const JOINER = '[-_.@+]';
-const [JOINS_BEFORE, JOINS_AFTER] = [`${LETTER}${JOINER}?$`, `^${JOINER}?${LETTER}`].map(
-  (pattern) => new RegExp(pattern, 'u'),
-) as [RegExp, RegExp];
-const CONTEXT_BYTES = 8;
-
-/** The ways in which JSON, delimited text and XML write an id. */
-export function writtenForms(id: string): string[] {
-  const json = JSON.stringify(id).slice(1, -1);
-  const escaped = (toCase: 'toLowerCase' | 'toUpperCase'): string =>
-    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')[toCase]()}`);
-  const inJson = [json, escaped('toLowerCase'), escaped('toUpperCase')].flatMap((form) => [
-    form,
-    form.replaceAll('/', '\\/'),
-  ]);
-  const inXml = id.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return [...new Set([id, ...inJson, id.replaceAll('"', '""'), inXml])];
-}
-
-/** Finds ids in bytes of any format, in one pass however many ids there are. */
+/**
+ * Finds ids in bytes of any format, in one pass however many ids there are. It looks at one gram in each stride, which
+ * is so short that every id spans one.
+ */
 export class Mentions {
-  private readonly searched: Buffer[] = [];
-  private readonly byWord = new Map<number, Needle[]>();
-  private readonly filter: Uint8Array;
+  /** The ids' bytes, as Latin-1. */
+  private readonly ids = new Set<string>();
+  /** Each length that an id has, from the shortest. */
+  private readonly lengths: readonly number[];
+  private readonly stride: number;
+  private readonly gramMask: number;
+  private readonly shift: number;
+  /** For each gram, a bit for each distance from the start of an id at which it stands. */
+  private readonly grams: Uint16Array;
+  /** Marks the hash of each id, and of as much of it as the shortest has. */
+  private readonly hashes: Uint8Array;
 
   constructor(ids: readonly string[]) {
-    this.filter = new Uint8Array(Math.min(2 ** Math.ceil(Math.log2(PLACES_PER_ID * (ids.length + 1))), MOST_PLACES));
     const needles = ids.map((id) => Buffer.from(id));
-    const words = needles.map((bytes) => [...bytes.toString('latin1').matchAll(/[A-Za-z\d]+/g)]);
-    const uses = new Map<string, number>();
-    for (const [word] of words.flat()) uses.set(word, (uses.get(word) ?? 0) + 1);
-    for (const [index, bytes] of needles.entries()) {
-      // The word that the fewest ids share is the least likely to be in every record.
-      const [rarest] = words[index]!.sort(([a], [b]) => uses.get(a)! - uses.get(b)! || b.length - a.length);
-      if (!rarest || ids.length <= MOST_SEARCHES) this.searched.push(bytes);
-      else this.add({ bytes, anchor: rarest.index + rarest[0].length }, Buffer.from(rarest[0]).reduce(step, 0));
+    this.lengths = [...new Set(needles.map(({ length }) => length))].sort((a, b) => a - b);
+    const [shortest = GRAM_BYTES] = this.lengths;
+    const gramBytes = Math.min(shortest, GRAM_BYTES);
+    this.gramMask = (2 ** (8 * gramBytes) - 1) | 0;
+    this.stride = Math.min(shortest - gramBytes + 1, LONGEST_STRIDE);
+    const bits = Math.min(Math.max(Math.ceil(Math.log2(PLACES_PER_ID * ids.length)), FEWEST_BITS), MOST_BITS);
+    this.shift = 32 - bits;
+    [this.grams, this.hashes] = [new Uint16Array(2 ** bits), new Uint8Array(2 ** bits)];
+    for (const needle of needles) {
+      this.ids.add(needle.toString('latin1'));
+      for (const length of [shortest, needle.length]) this.hashes[hashOn(0, needle, 0, length) >>> this.shift] = 1;
+      for (let at = 0; at < this.stride; at++)
+        this.grams[scattered(needle.readUIntLE(at, gramBytes)) >>> this.shift]! |= 1 << at;
     }
   }
 
   /** Whether the text holds an id on its own, and not as a part of a longer one. */
   in(text: Buffer | string): boolean {
     const bytes = typeof text === 'string' ? Buffer.from(text) : text;
-    return this.spans(bytes).some(
-      ([from, to]) =>
-        !JOINS_BEFORE.test(bytes.toString('utf8', Math.max(0, from - CONTEXT_BYTES), from)) &&
-        !JOINS_AFTER.test(bytes.toString('utf8', to, to + CONTEXT_BYTES)),
-    );
+    return this.spans(bytes).some(([from, to]) => standsAlone(bytes, from, to));
   }
 
   /** Where ids stand with no letter or digit next to them, in order. */
-  spans(bytes: Buffer): [from: number, to: number][] {
-    const found: [number, number][] = [];
-    const note = (from: number, to: number): void => {
-      if (!isWordAt(bytes, from - 1) && !isWordAt(bytes, to)) found.push([from, to]);
-    };
-    for (const needle of this.searched)
-      for (let at = -1; (at = bytes.indexOf(needle, at + 1)) >= 0;) note(at, at + needle.length);
-    for (const [end, hash] of this.byWord.size > 0 ? this.knownWords(bytes) : []) {
-      for (const { bytes: needle, anchor } of this.byWord.get(hash) ?? []) {
-        const [from, to] = [end - anchor, end - anchor + needle.length];
-        if (from >= 0 && to <= bytes.length && needle.compare(bytes, from, to) === 0) note(from, to);
+  spans(bytes: Buffer): Span[] {
+    const found: Span[] = [];
+    if (this.ids.size === 0) return found;
+    const { grams, gramMask, shift, stride } = this;
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    const last = bytes.length - GRAM_BYTES;
+    for (let at = 0; at <= last; at += stride) {
+      let distances = grams[scattered(view.getInt32(at, true) & gramMask) >>> shift]!;
+      while (distances !== 0) {
+        const distance = 31 - Math.clz32(distances);
+        distances ^= 1 << distance;
+        if (distance <= at) this.noteIds(bytes, at - distance, found);
       }
     }
-    return found.sort(([a], [b]) => a - b);
+    // An id that is shorter than a whole gram can start after the last one.
+    for (let at = Math.max(0, last + 1); at < bytes.length; at++) this.noteIds(bytes, at, found);
+    return found;
   }
 
-  private knownWords(bytes: Buffer): [end: number, hash: number][] {
-    const { filter } = this;
-    const words: [number, number][] = [];
-    const mask = filter.length - 1;
-    let hash = 0;
-    for (let at = 0; at < bytes.length; at++) {
-      const byte = bytes[at]!;
-      const isWord = IS_WORD[byte]!;
-      // Arithmetic, because a branch at the end of each word could not be predicted.
-      if (filter[hash & mask & (isWord - 1)] === 1) words.push([at, hash]);
-      hash = step(hash, byte) & -isWord;
+  private noteIds(bytes: Buffer, from: number, found: Span[]): void {
+    if (from > 0 && isWord(bytes[from - 1]!)) return;
+    const { lengths, hashes, shift } = this;
+    for (let index = 0, hash = 0, at = from; index < lengths.length; index++) {
+      const to = from + lengths[index]!;
+      if (to > bytes.length) return;
+      hash = hashOn(hash, bytes, at, to);
+      at = to;
+      if (hashes[hash >>> shift] === 0) {
+        if (index === 0) return;
+      } else if ((to === bytes.length || !isWord(bytes[to]!)) && this.ids.has(bytes.toString('latin1', from, to)))
+        found.push([from, to]);
     }
-    return [...words, [bytes.length, hash]];
-  }
-
-  private add(needle: Needle, hash: number): void {
-    const place = hash & (this.filter.length - 1);
-    // Every byte within a word looks at the filter's first place, so that must stay empty.
-    if (place === 0) return void this.searched.push(needle.bytes);
-    this.filter[place] = 1;
-    if (!this.byWord.get(hash)?.push(needle)) this.byWord.set(hash, [needle]);
   }
 }

@@ -48,8 +48,8 @@ function phasesOf(kind: keyof typeof SEARCHES, pass: Pass): readonly ErasurePhas
   }
 }
 
-export function procedureOf({ site, request: { pass } }: ErasureJob): Procedure<PassRequest, Found, ErasureJob> {
-  const phases = phasesOf(site.dataset.kind, pass);
+export function procedureOf(kind: keyof typeof SEARCHES, pass: Pass): Procedure<PassRequest, Found, ErasureJob> {
+  const phases = phasesOf(kind, pass);
   return {
     phases,
     async conclude(job) {

@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import type { RepairSettings } from '../../model/repair/settings';
+import { mayBeEscaped } from '../erased/mention-rule';
 import { envelopeOf, isEnvelope } from '../streams/envelope';
 import { inSlices } from '../streams/parquet-rows';
 import { failedRecordsIn } from '../repair/firehose-errors';
@@ -15,7 +17,7 @@ import {
 } from './findings';
 import type { ErasureJob } from './job';
 import { Mentions } from './mentions';
-import { isVerbatim, RecordSearch } from './record-search';
+import { RecordSearch } from './record-search';
 import { findingRows } from './table-files';
 
 export const ERASED = '(erased)';
@@ -26,16 +28,20 @@ export const streamOf = ({ site: { dataset } }: ErasureJob): RepairSettings =>
 const searchOf = (job: ErasureJob): Promise<RecordSearch> =>
   job.once('records', async () => new RecordSearch(job, await leadsOf(job, 'ids', findingRows)));
 
+/** Whether every id in these bytes stands there as it is, with no compression, other encoding or escape. */
+const isVerbatim = (bytes: Buffer): boolean =>
+  isUtf8(bytes) && !bytes.includes(0) && !bytes.includes('\\u') && !bytes.includes('&#');
+
 /** Whether a record can give one of the ids only if it holds that id's own bytes. The others then need no reading. */
 function idsAreVerbatim(job: ErasureJob): boolean {
   const { changes, read } = streamOf(job);
   const areText = job.columns.every(({ identifies, type }) => !identifies || type.kind === 'string');
-  return areText && !job.site.hasTransform && !changes && !read?.escape && !job.mayBeEscaped;
+  return areText && !job.site.hasTransform && !changes && !read?.escape && !job.ids.some(mayBeEscaped);
 }
 
 /** The records of a batch that may be the people's. */
 function suspectsIn(job: ErasureJob, search: RecordSearch, body: Buffer, unpack: () => PackedRecord[]): PackedRecord[] {
-  if (!idsAreVerbatim(job)) return unpack();
+  if (!job.once('verbatim', () => idsAreVerbatim(job))) return unpack();
   const start = body.indexOf(NEWLINE);
   // The first list of the index has the records' ids.
   const [ids, lines] = [body.subarray(0, body.indexOf(']')), body.subarray(start)];

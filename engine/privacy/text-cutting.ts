@@ -130,7 +130,7 @@ export async function cutText(job: ErasureJob, path: string, file: Planned): Pro
   await walk(path, plan, {
     row(row, line, isInTable) {
       const isTheirs = isInTable ? judge(row) : line === headerLine ? false : undefined;
-      if (!(isTheirs ?? ((rowless?.has(line) ?? true) && job.mentions.in(row.text)))) return;
+      if (!(isTheirs ?? ((rowless?.has(line) ?? true) && job.isMentioned(row.text)))) return;
       rows.push(row.text);
       places.add(`${line} ${row.text}`);
     },

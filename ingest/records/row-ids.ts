@@ -22,11 +22,14 @@ export class RowIds {
   private readonly names: NameMatcher;
   private readonly context: Context;
 
-  constructor(columns: readonly Column[], notation: Notation) {
+  /** @param only the one subject whose columns count. */
+  constructor(columns: readonly Column[], notation: Notation, only?: string) {
     const context = (this.context = new Context(notation));
     this.names = new NameMatcher(columns, notation.ignoreColumns);
     this.columns = columns.flatMap(({ name, type, identifies: subject }, position) =>
-      subject ? { position, subject, convert: valueConverter(type, context, name) } : [],
+      subject && subject === (only ?? subject)
+        ? { position, subject, convert: valueConverter(type, context, name) }
+        : [],
     );
   }
 

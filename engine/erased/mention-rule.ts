@@ -1,0 +1,46 @@
+import type { People } from '../../model/privacy/subjects';
+
+/** People who can also be found in text that has no columns. */
+export interface Sought extends People {
+  /** How much of a text is searched. */
+  readonly reach: number;
+  /** Whether an id stands in the text on its own, in one of its written forms. */
+  isMentioned(subject: string, text: string | Buffer): boolean;
+}
+
+const IS_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[A-Za-z\d]/.test(String.fromCharCode(code))));
+
+/** A quick first test, for a byte or a character code: no id stands on its own next to such a one. */
+export const isWord = (code: number): boolean => code < 128 && IS_WORD[code] === 1;
+
+// Scripts without spaces are left out, because their letters stand next to every id.
+const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;
+/** Between two letters or digits, each of these makes one longer id of both. */
+const JOINER = '[-_.@+]';
+const JOINS_BEFORE = new RegExp(`${LETTER}${JOINER}?$`, 'u');
+const JOINS_AFTER = new RegExp(`^${JOINER}?${LETTER}`, 'u');
+const CONTEXT = 8;
+
+/** Whether this span of a text stands on its own, and is no part of a longer id. */
+export function standsAlone(text: string | Buffer, from: number, to: number): boolean {
+  const part = (start: number, end: number): string =>
+    typeof text === 'string' ? text.slice(start, end) : text.toString('utf8', start, end);
+  return !JOINS_BEFORE.test(part(Math.max(0, from - CONTEXT), from)) && !JOINS_AFTER.test(part(to, to + CONTEXT));
+}
+
+/** Whether an id has a character that some format writes otherwise, such as a quote or an umlaut. */
+export const mayBeEscaped = (id: string): boolean => /[^\w.@+|: -]/.test(id);
+
+/** The ways in which JSON, delimited text and XML write an id. The first is the id itself. */
+export function writtenForms(id: string): string[] {
+  if (!mayBeEscaped(id)) return [id];
+  const json = JSON.stringify(id).slice(1, -1);
+  const escaped = (toCase: 'toLowerCase' | 'toUpperCase'): string =>
+    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')[toCase]()}`);
+  const inJson = [json, escaped('toLowerCase'), escaped('toUpperCase')].flatMap((form) => [
+    form,
+    form.replaceAll('/', '\\/'),
+  ]);
+  const inXml = id.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  return [...new Set([id, ...inJson, id.replaceAll('"', '""'), inXml])];
+}

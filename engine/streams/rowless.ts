@@ -1,0 +1,68 @@
+import { constants, gunzipSync } from 'node:zlib';
+import { isGzip } from '../../ingest/formats/bytes';
+import { RowIds } from '../../ingest/records/row-ids';
+import { CONTROL_MESSAGE, Unreadable } from '../../ingest/records/unreadable';
+import { parseExact, textOf, tryParse } from '../../ingest/values/json';
+import type { Notation } from '../../ingest/values/notation';
+import type { Column } from '../../model/core/columns';
+import { subjectsIn } from '../../model/privacy/subjects';
+import type { Sought } from '../erased/mention-rule';
+import { unreadableFrom } from './input';
+import type { Rejection, SourceRecord, Verdict } from './records';
+import { ErasedInput } from './remainder';
+
+/** The start of what a gzip holds, even if it is damaged or holds too much. */
+function startOf(gzip: Buffer, maxOutputLength: number): Buffer {
+  for (let length = gzip.length; length > 0; length >>= 1) {
+    try {
+      const start = gunzipSync(gzip.subarray(0, length), { finishFlush: constants.Z_SYNC_FLUSH, maxOutputLength });
+      if (start.length > 0) return start;
+    } catch {
+      // Less of it may be readable.
+    }
+  }
+  return gzip;
+}
+
+/** As much text as can be had of a record that cannot be read. Without its zeros, UTF-16 shows its Latin letters. */
+function salvaged(data: Buffer, reach: number): string | Buffer {
+  return unreadableFrom(data)?.text ?? Buffer.from((isGzip(data) ? startOf(data, reach) : data).filter(Boolean));
+}
+
+/** The last lines of a list, as far as they are about this input or its rows. */
+function linesAbout(id: string, lines: readonly Rejection[]): Rejection[] {
+  return lines.slice(lines.findLastIndex((line) => !`${line.id}-`.startsWith(`${id}-`)) + 1);
+}
+
+/** Judges the inputs that give no row. One is a person's by its own id. If it names no one, it is theirs if it mentions them. */
+export class Rowless {
+  private readonly bySubject: readonly (readonly [subject: string, ids: RowIds])[];
+
+  constructor(columns: readonly Column[], notation: Notation) {
+    this.bySubject = subjectsIn({ columns }).map((subject) => [subject, new RowIds(columns, notation, subject)]);
+  }
+
+  /**
+   * Counts the verdict's latest input as erased, and takes back its rejections, if it is one of these people's.
+   * @param id the input's, or the record's if none of it can be read.
+   */
+  leaveOut(verdict: Verdict & { readonly people?: Sought }, record: SourceRecord, id: string, input: unknown): void {
+    const { people, rejections, skipped } = verdict;
+    if (!people || input === CONTROL_MESSAGE || input instanceof ErasedInput) return;
+    const rejected = linesAbout(id, rejections);
+    const text = (): string | Buffer =>
+      id === record.id ? salvaged(record.data, people.reach) : input instanceof Unreadable ? input.text : textOf(input);
+    const isTheirs = this.bySubject.some(([subject, ids]) => {
+      const namesAnother = (line: Rejection): boolean =>
+        ids.inInput(people, tryParse(line.input, parseExact)) === false;
+      const byId = input instanceof Unreadable ? undefined : ids.inInput(people, input);
+      return (byId ?? people.isMentioned(subject, text())) && !rejected.some(namesAnother);
+    });
+    if (!isTheirs) return;
+    const unlisted = linesAbout(id, skipped).length;
+    rejections.length -= rejected.length;
+    skipped.length -= unlisted;
+    verdict.dropped += rejected.length + unlisted;
+    verdict.erased.push({ id, source: record.id });
+  }
+}
