@@ -11,11 +11,11 @@ import { timeAsJson } from '../../ingest/values/time-json';
 import { LakewrightError } from '../../model/core/errors';
 import { partitionOf, projectedRange } from '../../model/core/partitioning';
 import { count } from '../../model/core/text';
-import type { People } from '../../model/privacy/subjects';
 import type { TransformContext } from '../../model/streams/stream';
 import type { StreamRules } from '../../model/streams/validator-settings';
 import type { ClaimCurrencies } from '../core/currencies';
 import type { ErasedPeople } from '../erased/list';
+import type { Sought } from '../erased/mention-rule';
 import { Reasons } from '../reasons/reasons';
 import { noteTransform } from '../reasons/thrown-at';
 import { envelopeRows, isEnvelope, LARGEST_ROW } from './envelope';
@@ -23,6 +23,7 @@ import { excerptOf } from './input';
 import { RecordReader } from './record-reader';
 import { siblingsDigest, type Rejection, type SourceRecord, type Verdict } from './records';
 import { ErasedInput } from './remainder';
+import { Rowless } from './rowless';
 
 export type AnyTransform = (input: unknown, context: TransformContext) => unknown;
 
@@ -76,8 +77,10 @@ interface Pass extends Verdict {
   verbatim?: unknown[];
   /** Currency signs that rows had in columns whose currency is not known yet. */
   readonly newCurrencies: Map<string, string>;
-  readonly people?: People;
+  readonly people?: Sought;
 }
+
+const rowsGiven = ({ rows, erased }: Pass): number => rows.length + erased.length;
 
 /** Turns source records into rows and rejections. No input makes it throw. */
 export class Validator {
@@ -93,6 +96,7 @@ export class Validator {
   private arrival = { at: NaN, time: '' };
   private latestDate = new Date(NaN);
   private readonly ids: RowIds;
+  private readonly rowless: Rowless;
   /** Whose rows are left out. */
   erasedPeople?: ErasedPeople;
 
@@ -111,6 +115,7 @@ export class Validator {
     this.reader = new RecordReader(rules, transform ? undefined : new RecordConverter(columns, read).latest);
     this.reasons = new Reasons(rules);
     this.ids = new RowIds(columns, declaredNotation(read, POLICIES.stream));
+    this.rowless = new Rowless(columns, declaredNotation(read, POLICIES.stream));
     this.eventTime = columns.findIndex(({ name }) => name === rules.partition.by);
   }
 
@@ -146,6 +151,7 @@ export class Validator {
       const inputs = this.reader.read(record, undefined, json);
       if (inputs instanceof Unreadable) {
         this.setAside(pass, record, record.id, inputs);
+        this.rowless.leaveOut(pass, record, record.id, inputs);
         continue;
       }
       pass.inputs = inputs;
@@ -153,6 +159,7 @@ export class Validator {
         const id = `${record.id}-${index}`;
         const input = inputs[index];
         pass.position = index;
+        const given = rowsGiven(pass);
         if (input instanceof Unreadable) this.setAside(pass, record, id, input);
         else if (input === CONTROL_MESSAGE) pass.dropped++;
         else if (input instanceof ErasedInput) this.admitOthers(pass, record, id, input);
@@ -166,6 +173,9 @@ export class Validator {
             pass.rejections.push(rejectionOf(record, id, this.reasons.ofThrow(error, this.transform), input));
           }
         }
+        // A transform may have changed its input.
+        if (people && rowsGiven(pass) === given)
+          this.rowless.leaveOut(pass, record, id, this.transform ? this.asSent(pass, record) : input);
       }
     }
     if (pass.newCurrencies.size > 0) {
@@ -234,8 +244,11 @@ export class Validator {
 
   private admitEnvelope(pass: Pass, record: SourceRecord): void {
     envelopeRows(record.data).forEach((carried, index) => {
-      if (carried instanceof Unreadable) this.setAside(pass, record, `${record.id}-${index}`, carried);
-      else this.admit(pass, record, carried.id, carried.row, carried.arrivedAt);
+      const given = rowsGiven(pass);
+      const { id, row } = carried instanceof Unreadable ? { id: `${record.id}-${index}`, row: carried } : carried;
+      if (carried instanceof Unreadable) this.setAside(pass, record, id, carried);
+      else this.admit(pass, record, id, row, carried.arrivedAt);
+      if (rowsGiven(pass) === given) this.rowless.leaveOut(pass, record, id, row);
     });
   }
 
@@ -267,10 +280,13 @@ export class Validator {
     const values = this.converter.convert(row, this.transform ? undefined : pass.inputs);
     const { parsedNumbers } = this.converter.latest.context;
     if (parsedNumbers.length === 0) return values;
-    pass.verbatim ??= this.reader.read(record, parseVerbatim) as unknown[];
-    const asSent = pass.verbatim[pass.position];
+    const asSent = this.asSent(pass, record);
     if (!this.transform) return this.converter.convert(asSent, pass.inputs);
     return Array.isArray(values) ? (rewrittenNumber(parsedNumbers, asSent) ?? values) : values;
+  }
+
+  private asSent(pass: Pass, record: SourceRecord): unknown {
+    return (pass.verbatim ??= this.inputsOf(record) as unknown[])[pass.position];
   }
 
   /** Adds the row, or says why not. */

@@ -1,7 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { stream } from 'lakewright';
 import { changeList, erasedPeople } from '../../../engine/erased/list';
-import { Mentions, writtenForms } from '../../../engine/privacy/mentions';
 import { rebuildStream } from '../../../engine/repair/rebuild-stream';
 import { replayStream } from '../../../engine/repair/replay-stream';
 import { answerFirehose } from '../../../engine/streams/firehose';
@@ -212,29 +211,6 @@ test('a dry run and a stopped run change nothing, and a real one only the object
   await lake.erase(['ann-1']);
   expect((await objects()).filter((each) => !before.includes(each))).toHaveLength(2);
   expect((await lake.erase(['anonymous'], { allowLargeShare: true })).removed.visits.table).toBe(60);
-});
-
-test.each([1, 40])('among %d ids, one is found where it stands alone, and not within a longer one', (amount) => {
-  const filler = Array.from({ length: amount - 1 }, (_, n) => `u-${n + 100}`);
-  for (const id of ['u-1', 'ann@example.com', 'auth0|77', '山田', 'José 2']) {
-    const mentions = new Mentions([id, ...filler]);
-    const alone = [id, `"${id}"`, `a,${id};b`, `To ${id}.`, `“${id}”`];
-    const within = [`${id}2`, `x${id}`, `${id}.au`, `jo.${id}`, `${id}-2`, id.slice(0, -1), ''];
-    expect([...alone, ...within].filter((text) => mentions.in(text))).toEqual(alone);
-  }
-});
-
-test('an id is found as JSON and CSV escape it, and not within a name that goes on with an accent', () => {
-  const mentions = new Mentions(['José', 'O"Neil', 'a/b', 'Zo'].flatMap(writtenForms));
-  const found = [
-    String.raw`"Jos\u00e9"`,
-    String.raw`"Jos\u00E9"`,
-    '"O""Neil"',
-    String.raw`"O\"Neil"`,
-    String.raw`a\/b`,
-    '客Zoの',
-  ];
-  expect([...found, 'Zoë', String.raw`Zo\u00eb`, 'éZo'].filter((text) => mentions.in(text))).toEqual(found);
 });
 
 test('a second column of ids finds rows that landed before it was declared', async () => {

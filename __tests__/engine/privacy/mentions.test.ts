@@ -1,0 +1,74 @@
+import { changeList, erasedPeople } from '../../../engine/erased/list';
+import { named } from '../../../engine/privacy/job';
+import { Mentions } from '../../../engine/privacy/mentions';
+import { FolderStore } from '../../../runtime/folder-store';
+import { tempFolder } from '../../support/files';
+
+const DATASET = { columns: [{ identifies: 'customer' }] };
+
+async function listed(ids, store = new FolderStore(tempFolder())) {
+  await changeList(store, 'customer', 'add', ids);
+  return erasedPeople(store, DATASET)();
+}
+
+const mentioning = (people, texts) => texts.filter((text) => people.isMentioned('customer', text));
+
+describe.each([
+  ['a request', async (ids) => named('customer', ids)],
+  ['the list', listed],
+])('%s', (_name, peopleOf) => {
+  test.each([1, 40])('of %d ids finds one where it stands alone, and not within a longer one', async (amount) => {
+    const filler = Array.from({ length: amount - 1 }, (_, n) => `u-${n + 100}`);
+    for (const id of ['7', 'u-1', 'ann@example.com', 'auth0|77', '+49 30 1', '山田', 'José 2']) {
+      const alone = [id, `"${id}"`, `a,${id};b`, `To ${id}.`, `“${id}”`];
+      const within = [`${id}2`, `x${id}`, `${id}.au`, `jo.${id}`, `${id}-2`, id.slice(0, -1), ''];
+      expect(mentioning(await peopleOf([id, ...filler]), [...alone, ...within])).toEqual(alone);
+    }
+  });
+
+  test('finds an id as JSON and CSV escape it, and not within a name that goes on with an accent', async () => {
+    const people = await peopleOf(['José', 'O"Neil', 'a/b', 'Zo']);
+    const found = [
+      String.raw`"Jos\u00e9"`,
+      String.raw`"Jos\u00E9"`,
+      '"O""Neil"',
+      String.raw`"O\"Neil"`,
+      String.raw`a\/b`,
+      '客Zoの',
+    ];
+    expect(mentioning(people, [...found, 'Zoë', String.raw`Zo\u00eb`, 'éZo'])).toEqual(found);
+    expect([people.has('customer', 'O""Neil'), people.isMentioned('driver', 'Zo')]).toEqual([false, false]);
+  });
+});
+
+test('lifting an id lifts its escaped forms, which are not counted', async () => {
+  const store = new FolderStore(tempFolder());
+  expect(await changeList(store, 'customer', 'add', ['a/b', 'bob'])).toBe(2);
+  expect(await changeList(store, 'customer', 'delete', ['a/b'])).toBe(1);
+  expect(mentioning(await listed([], store), ['a/b', String.raw`a\/b`, 'bob'])).toEqual(['bob']);
+});
+
+test('the list searches the first megabyte of a text, and takes no id that is cut there for a shorter one', async () => {
+  const people = await listed(['ann-1']);
+  const at = (place, id) => people.isMentioned('customer', `${'x'.repeat(place - 1)} ${id}`);
+  expect([at(2 ** 20 - 1, 'ann-1'), at(2 ** 20 - 5, 'ann-12'), at(2 ** 20, 'ann-1')]).toEqual([true, false, false]);
+});
+
+test('a request finds the spans that a search at every place finds', () => {
+  let seed = 15;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const textOf = (length) => Array.from({ length }, () => 'ab1-  '[below(6)]).join('');
+  for (let round = 0; round < 300; round++) {
+    const ids = Array.from({ length: 1 + below(5) }, () => textOf(1 + (round % 25) + below(4)));
+    const text = Array.from({ length: 8 }, () => textOf(below(3)) + ids[below(ids.length)]).join('');
+    const expected = [...text].flatMap((_, from) =>
+      [...new Set(ids)]
+        .filter(
+          (id) => text.startsWith(id, from) && !/\w/.test((text[from - 1] ?? '') + (text[from + id.length] ?? '')),
+        )
+        .map(({ length }) => [from, from + length])
+        .sort(([, a], [, b]) => a - b),
+    );
+    expect(new Mentions(ids).spans(Buffer.from(text))).toEqual(expected);
+  }
+});
