@@ -13,6 +13,7 @@ import type { ObjectStore } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
 import type { RepairInput } from '../repair/function-steps';
 import type { Outcome } from '../repair/steps';
+import { followLoad } from '../warehouse/deployed-elt';
 import type { Engines } from './erasure';
 import type { Found } from './found';
 
@@ -86,13 +87,12 @@ export class AwsEngines implements Engines {
     throw this.notYet();
   }
 
-  async loadWarehouse(): Promise<void> {
-    type Output = { readonly leftTo?: string; readonly successor?: { readonly ExecutionArn: string } };
-    let execution: string | undefined = await this.started(warehouseNames(this.names).stateMachineArn, { force: true });
-    while (execution) {
-      const { leftTo, successor }: Output = await this.outputOf<Output>(execution);
-      execution = leftTo ?? successor?.ExecutionArn;
-    }
+  loadWarehouse(): Promise<void> {
+    const { stateMachineArn } = warehouseNames(this.names);
+    return followLoad(
+      (input) => this.started(stateMachineArn, input),
+      (execution) => this.outputOf(execution),
+    );
   }
 
   async rebuild(jobs: readonly string[]): Promise<void> {

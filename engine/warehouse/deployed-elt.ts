@@ -12,7 +12,18 @@ interface Output {
 
 const POLL_MS = { first: 2000, longest: 2000 };
 
-/** Starts an execution, and follows the work to whichever execution finishes it. */
+/** Starts a load, and follows the work to whichever execution finishes it. */
+export async function followLoad(
+  start: (input: object) => Promise<string>,
+  outputOf: (executionArn: string) => Promise<Output>,
+): Promise<void> {
+  let executionArn: string | undefined = await start({ force: true });
+  while (executionArn) {
+    const { leftTo, successor }: Output = await outputOf(executionArn);
+    executionArn = leftTo ?? successor?.ExecutionArn;
+  }
+}
+
 export async function runDeployedElt(
   { environment, names }: Deployment,
   client = new SFNClient({ region: environment.region }),
@@ -24,13 +35,12 @@ export async function runDeployedElt(
     throw new LakewrightError(`${stateMachine}: ${messageOf(error)}`);
   };
   const progress = new Progress();
-  let executionArn: string | undefined = await startExecution(client, stateMachineArn, { force: true }).catch(refused);
-  const onWait = (): void => progress.update(`Waiting for ${executionArn}`);
-  while (executionArn) {
+  async function outputOf(executionArn: string): Promise<Output> {
+    const onWait = (): void => progress.update(`Waiting for ${executionArn}`);
     const { failure, output = '{}' } = await endOf(client, executionArn, POLL_MS, onWait).catch(refused);
     progress.clear();
     if (failure !== undefined) throw new LakewrightError(failure);
-    const { leftTo, successor } = JSON.parse(output) as Output;
-    executionArn = leftTo ?? successor?.ExecutionArn;
+    return JSON.parse(output) as Output;
   }
+  await followLoad((input) => startExecution(client, stateMachineArn, input).catch(refused), outputOf);
 }

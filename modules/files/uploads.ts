@@ -1,7 +1,8 @@
 import { storedName } from '../../model/core/renames';
 import type { Module } from '../core/module';
-import { actions, type Grantee } from '../core/policy';
+import type { Grantee } from '../core/policy';
 import { ManagedPolicy } from '../core/role';
+import { grantVersions } from '../lake/grant-versions';
 import type { Lake } from '../lake/lake';
 
 interface Named {
@@ -10,12 +11,9 @@ interface Named {
 
 /** Reads every version of a dataset's uploads. */
 export function grantUploads(lake: Lake, grantee: Grantee, dataset: Named): void {
-  const { names, layout } = lake.deployment;
-  const [bucket, prefix] = [names.bucket('landing'), layout.uploads(dataset)];
-  lake.grantObjects(grantee, ['read'], [prefix], 'landing');
-  grantee.allow(actions('s3', 'GetObjectVersion'), [names.s3Arn(bucket, `${prefix}*`)]);
-  const condition = { StringLike: { 's3:prefix': `${prefix}*` } };
-  grantee.allow(actions('s3', 'ListBucketVersions'), [names.s3Arn(bucket)], { condition });
+  const prefixes = [lake.deployment.layout.uploads(dataset)];
+  lake.grantObjects(grantee, ['read'], prefixes, 'landing');
+  grantVersions(lake.deployment, grantee, ['read'], prefixes, 'landing');
 }
 
 /** A policy for whoever uploads a dataset's files. It reads nothing. */

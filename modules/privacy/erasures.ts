@@ -13,10 +13,10 @@ import { ManagedPolicy } from '../core/role';
 import { StateMachine } from '../core/state-machine';
 import { ScheduledTrigger } from '../core/triggers';
 import { DuckDbLayer } from '../lake/duckdb-layer';
+import { grantVersions } from '../lake/grant-versions';
 import type { Lake } from '../lake/lake';
 import { StreamRepairs } from '../repair/stream-repairs';
 import { erasureDefinition } from './erasure-definition';
-import { grantVersions } from './grants';
 
 /** After the daily expiry, whose lease it would otherwise find taken. */
 const DAILY = 'cron(30 4 * * ? *)';
