@@ -108,3 +108,20 @@ export function pipelineChecks({ environment, lakewright, eventually, inputsOf }
     },
   };
 }
+
+/** Erases a customer of the shop from both lakes. It needs the shop's check to have run. */
+export async function erasureCheck({ environment, lakewright }: Pick<Subject, 'environment' | 'lakewright'>) {
+  const deployed = (...args: string[]) => lakewright(...args, '--env', environment);
+  const erase = ['erase', 'customer', 'u2'];
+  assert.match(await deployed(...erase, '--dry-run'), /events, table: \d/);
+  await lakewright(...erase);
+  // It fails unless its last search finds nothing.
+  await deployed(...erase, '--yes');
+  assert.match(await deployed(...erase, '--dry-run'), /Would be removed: nothing/);
+  for (const table of ['orders', 'sessions', 'daily_users', 'daily_revenue']) {
+    const query = ['query', `SELECT * FROM ${table} ORDER BY 1, 2`, '--format', 'csv'];
+    const rows = await deployed(...query);
+    assert.doesNotMatch(rows, /\bu2\b/);
+    assert.equal(rows, await lakewright(...query));
+  }
+}

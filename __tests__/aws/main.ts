@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { assertAccount } from '../../cli/core/account';
 import { findDeclared } from '../../cli/core/project';
 import { messageOf, UsageError } from '../../model/core/errors';
-import { pipelineChecks } from './checks';
+import { erasureCheck, pipelineChecks } from './checks';
 import { disposablePlatform, type Place } from './platform';
 import { outcomeTable, probes, type Outcome } from './probes';
 import { Trial } from './trial';
@@ -70,6 +70,7 @@ async function examine(trial: Trial, outcomes: Outcome[]) {
   for (const [probe, answer] of Object.entries(probes({ ...subject, write, asReader, widen }))) {
     await ask(probe, answer);
   }
+  await ask('An erasure leaves the same rows as in the local lake', () => erasureCheck(subject));
 }
 
 const removal = ({ folder, place }: Trial) =>
