@@ -77,12 +77,16 @@ describe('a declaration that would keep a person through an erasure', () => {
     who: { type: 'string', identifies: 'customer', required: true },
     email: { type: 'string', sensitive: true },
     at: { type: 'timestamp', required: true },
+    page: 'string',
+    seconds: 'int',
+    plan: { type: 'string', sensitive: false },
+    pin: { type: 'int', sensitive: true },
   };
   const visits = stream('visits', { columns, partition: { by: 'at' }, expireAfter: '13 months' });
-  const keeping = (value) =>
+  const keeping = (value, options = {}, from = visits) =>
     derivedTable('daily', {
-      columns: { day: 'date', value: 'string' },
-      sql: sql`SELECT CAST(at AS date) AS day, CAST(${value} AS varchar) AS value FROM ${visits} GROUP BY 1`,
+      columns: { day: 'date', value: { type: 'string', ...options } },
+      sql: sql`SELECT CAST(at AS date) AS day, CAST(${value} AS varchar) AS value FROM ${from} GROUP BY 1`,
       incremental: { by: 'day' },
       onExpiry: 'keep',
     });
@@ -103,7 +107,30 @@ describe('a declaration that would keep a person through an erasure', () => {
     );
   });
 
-  test('is not one that keeps only counts', () => {
-    expect(check([keeping(sql`count(DISTINCT who)`)])).not.toThrow();
+  test.each([
+    [sql`max(page)`, 'page'],
+    [sql`array_join(array_agg(record_id), ',')`, 'record_id'],
+    [sql`min(at)`, 'at'],
+    [sql`sum(max(seconds)) OVER ()`, 'seconds'],
+    [sql`sum(pin)`, 'pin'],
+  ])('is history with any value of a row: %#', (value, column) => {
+    expect(check([keeping(value)])).toThrow(`its column value comes from visits.${column}.`);
+  });
+
+  test('is history by the exact time of each row', () => {
+    const options = { sql: sql`SELECT at FROM ${visits}`, incremental: { by: 'at' }, onExpiry: 'keep' };
+    expect(check([derivedTable('times', { columns: { at: 'timestamp' }, ...options })])).toThrow('from visits.at');
+  });
+
+  test('is not one that keeps only totals, what is declared safe, or rows without ids', () => {
+    for (const value of [sql`count(DISTINCT who)`, sql`sum(seconds) / count(*)`, sql`avg(seconds)`, sql`max(plan)`])
+      expect(check([keeping(value)])).not.toThrow();
+    expect(check([keeping(sql`max(page)`, { sensitive: false })])).not.toThrow();
+    const pages = stream('pages', {
+      columns: { at: columns.at, page: 'string' },
+      partition: { by: 'at' },
+      expireAfter: '13 months',
+    });
+    expect(check([keeping(sql`max(page)`, {}, pages)], [visits, pages])).not.toThrow();
   });
 });

@@ -1,4 +1,4 @@
-import type { Alias, Body, Expression, Join, Query, Relation, Select } from '../athena/syntax';
+import type { Alias, Body, Call, Expression, Join, Query, Relation, Select } from '../athena/syntax';
 
 /** A column of a table or a result. `origin` names a marked column that its values are computed from, if there is one. */
 export interface Traced {
@@ -10,15 +10,16 @@ export interface Traced {
 /** Thrown for a query whose columns cannot be told apart, so that the caller takes every one for marked. */
 export class Untraceable extends Error {}
 
+/** Whether a call's result is free of the marks of its operands. */
+export type DropsMarks = (call: Call) => boolean;
+
 interface Scope {
+  readonly dropsMarks: DropsMarks;
   /** Takes the last part of a table's name. Undefined: its columns are not known. */
   table(name: string): readonly Traced[] | undefined;
   /** The columns that an expression can name, with those of the innermost query first. */
   readonly levels: readonly (readonly Traced[])[];
 }
-
-/** Their result says how many values there are, and nothing of any one. */
-const COUNTS = new Set(['count', 'count_if', 'approx_distinct']);
 
 const same = (a: string | undefined, b: string): boolean => a?.toLowerCase() === b.toLowerCase();
 const firstOrigin = (columns: readonly Traced[]): string | undefined => columns.find(({ origin }) => origin)?.origin;
@@ -60,7 +61,7 @@ function originOf(expression: Expression, scope: Scope): string | undefined {
     case 'subquery':
       return firstOrigin(traceQuery(expression.query, scope));
     case 'call':
-      return COUNTS.has(expression.name) ? undefined : anyOrigin(expression.operands, scope);
+      return scope.dropsMarks(expression) ? undefined : anyOrigin(expression.operands, scope);
   }
 }
 
@@ -149,7 +150,11 @@ function traceQuery(query: Query, outer: Scope): readonly Traced[] {
 }
 
 /** The columns of a query's result, each with the marked column that it is computed from. */
-export function trace(query: Query, tables: (name: string) => readonly Traced[] | undefined): readonly Traced[] {
+export function trace(
+  query: Query,
+  tables: (name: string) => readonly Traced[] | undefined,
+  dropsMarks: DropsMarks,
+): readonly Traced[] {
   // A name after a database's starts with a dot, so that no WITH query answers to it.
-  return traceQuery(query, { table: (name) => tables(name.replace(/^\./, '')), levels: [] });
+  return traceQuery(query, { table: (name) => tables(name.replace(/^\./, '')), levels: [], dropsMarks });
 }

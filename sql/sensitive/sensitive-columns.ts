@@ -1,9 +1,10 @@
 import type { Column } from '../../model/core/columns';
 import type { Declaration } from '../../model/core/declaration';
 import { hidesValues } from '../../model/core/sensitive';
+import type { Files } from '../../model/files/files';
 import { narrowed } from '../../model/platform/kinds';
 import type { Platform } from '../../model/platform/platform';
-import { identifiesPeople } from '../../model/privacy/subjects';
+import type { Stream } from '../../model/streams/stream';
 import { renderSql, type Sql } from '../../model/views/sql';
 import type { WarehouseExport } from '../../model/warehouse/export';
 import { relationsOf, type Relation } from '../athena/declared-relations';
@@ -15,6 +16,17 @@ export type Origins = ReadonlyMap<string, string>;
 
 const NONE: Origins = new Map();
 const wordsOf = (sql: string): Set<string> => new Set(sql.toLowerCase().match(/\w+/g));
+
+/** What is followed. */
+export interface Marking {
+  /** A dataset's columns, with `sensitive` on those to follow. */
+  columnsOf(dataset: Stream | Files): readonly Column[];
+  /** The aggregates, beside counts, whose result is not marked. */
+  readonly totals?: readonly string[];
+}
+
+/** Their result says how many values there are, and nothing of any one. */
+const COUNTS = ['count', 'count_if', 'approx_distinct'];
 
 /** Follows a platform's sensitive columns through its views, tables, exports and checks. */
 export class Sensitivity {
@@ -30,14 +42,9 @@ export class Sensitivity {
     return found;
   }
 
-  /** Follows instead the columns that name a person who can be erased: a dataset's ids, and its sensitive columns. */
-  static personal(platform: Platform): Sensitivity {
-    return new Sensitivity(platform, true);
-  }
-
-  private constructor(
+  constructor(
     private readonly platform: Platform,
-    private readonly isPersonal = false,
+    private readonly marking: Marking = { columnsOf: ({ columns }) => columns },
   ) {
     this.relations = relationsOf(platform.declarations, platform);
     this.marksAny = [...this.relations.values()].some(hidesValues);
@@ -65,7 +72,7 @@ export class Sensitivity {
     switch (table.kind) {
       case 'stream':
       case 'files':
-        return resolved(table.name, this.isPersonal ? personalColumns(table) : table.columns, NONE);
+        return resolved(table.name, this.marking.columnsOf(table), NONE);
       case 'keyed-table':
       case 'warehouse-table':
       case 'spectrum-view':
@@ -87,13 +94,17 @@ export class Sensitivity {
   }
 
   private inResult(template: Sql): Origins {
-    const sql = renderSql(template);
+    const [sql, { totals = [] }] = [renderSql(template), this.marking];
     const columnsOf = (name: string): Traced[] | undefined =>
       this.relations
         .get(name)
         ?.columns?.map((column) => ({ name: column.name, origin: this.columnsIn(name).get(column.name) }));
     try {
-      const columns = trace(parseStatement(sql).query, columnsOf);
+      const columns = trace(
+        parseStatement(sql).query,
+        columnsOf,
+        ({ name, over }) => COUNTS.includes(name) || (!over && totals.includes(name)),
+      );
       return new Map(
         columns.flatMap(({ name = '*', origin }) => (origin ? [[name.toLowerCase(), origin] as const] : [])),
       );
@@ -104,12 +115,14 @@ export class Sensitivity {
     }
   }
 
-  /** Redshift's SQL is not parsed. A column is sensitive if its expression has the name of one, and is no plain count. */
+  /** Redshift's SQL is not parsed. A column is sensitive if its expression has the name of one, and is no plain count or total. */
   private inExport({ tableColumns, uses }: WarehouseExport): Origins {
     const all = this.platform.warehouse.filter(({ kind }) => kind === 'warehouse-table');
+    const unmarked = ['count', ...(this.marking.totals ?? [])];
     return new Map(
       tableColumns.flatMap(({ name, sql }) => {
-        const words = wordsOf(/^\s*count\s*\([^()]*\)\s*$/i.test(sql) ? '' : sql);
+        const [, called = ''] = /^\s*(\w+)\s*\([^()]*\)\s*$/.exec(sql) ?? [];
+        const words = wordsOf(unmarked.includes(called.toLowerCase()) ? '' : sql);
         const sources = (words.has('select') ? all : uses).flatMap((table) => [...this.columnsOf(table)]);
         const [, origin] = sources.find(([column]) => words.has(column)) ?? [];
         return origin ? [[name, origin] as const] : [];
@@ -117,11 +130,6 @@ export class Sensitivity {
     );
   }
 }
-
-const personalColumns = (dataset: { readonly columns: readonly Column[] }): Column[] =>
-  identifiesPeople(dataset)
-    ? dataset.columns.map((each) => (each.identifies ? { ...each, sensitive: true } : each))
-    : [];
 
 /** A column's own `sensitive` decides, and without one its lineage. */
 function resolved(table: string, columns: readonly Column[], traced: Origins): Origins {
