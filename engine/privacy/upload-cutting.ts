@@ -1,8 +1,11 @@
+import { openPromise } from 'yauzl';
 import { inflate, isGzip, type Chunks } from '../../ingest/formats/bytes';
 import { encodingOf, isWorkbook } from '../../ingest/formats/head';
 import { planRead } from '../../ingest/formats/plan';
 import type { RawRow } from '../../ingest/formats/rows';
 import { asRefusal } from '../../ingest/values/refusal';
+import { Archive } from '../../ingest/workbook/archive';
+import { isOneSheetOfCells } from '../../ingest/workbook/contents';
 import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
 import { fileChunks, readHead } from '../../runtime/local-file';
@@ -19,7 +22,8 @@ export interface Theirs {
   readonly rows?: readonly string[];
   /** How the rest is to be read. */
   readonly read?: ReadOptions;
-  writeRest(path: string): Promise<void>;
+  /** Absent for a workbook that holds more than text could. */
+  readonly writeRest?: (path: string) => Promise<void>;
 }
 
 /** An upload that cannot be taken apart into rows. */
@@ -68,6 +72,11 @@ function asDeclared({ read = {} }: ReadSpec, delimiter: string): (row: RawRow) =
     fields.map((field) => (/^[\w.:+-]*$/.test(field) ? field : quoted(field))).join(read.delimiter ?? delimiter);
 }
 
+async function fitsText(workbook: string): Promise<boolean> {
+  const archive = await Archive.of(openPromise(workbook, { autoClose: false }));
+  return isOneSheetOfCells(archive).finally(() => archive.close());
+}
+
 /** Calls `use` with what a local copy of an upload holds of the people. */
 export async function withTheirs(
   job: ErasureJob,
@@ -88,7 +97,13 @@ export async function withTheirs(
     }
     const { rows, read, writeRest } = await cutText(job, source, text);
     const textOf = isSheet ? asDeclared(spec, by.read?.delimiter ?? ',') : undefined;
-    await use({ count: rows.length, rows, read, writeRest: (target) => writeRest(target, textOf) });
+    const canWrite = !isSheet || (await fitsText(path));
+    await use({
+      count: rows.length,
+      rows,
+      read,
+      writeRest: canWrite ? (target) => writeRest(target, textOf) : undefined,
+    });
     return true;
   }
 

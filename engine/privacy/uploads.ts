@@ -48,9 +48,14 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
       // A rejected row of Parquet is stored as JSON.
       const judge: LineJudge = async ({ row = '' }) => cut.has(row) || job.owns(tryParse(row, parseExact)) === true;
       await removeFromManifest(job, file, { judge }, findings);
-      await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, read)));
+      if (writeRest)
+        await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, read)));
     }
-    await forget();
+    if (writeRest || !isCurrent) return forget();
+    findings.obstacles.push(
+      `${landing.location(key)} is a workbook with other sheets, comments or the like, ` +
+        'which a rewrite would lose. Upload it without their rows, or delete it.',
+    );
   }
 
   // A pass that was killed may have replaced the upload and not yet told its manifest.

@@ -76,6 +76,18 @@ export async function readContents(archive: Archive): Promise<Contents> {
   return { sheets, sharedStrings, styles, isFrom1904, needsCalculation };
 }
 
+/** The kinds of parts that say how cells look, or what they hold, and that have no data of their own. */
+const PLAIN_PARTS = ['styles', 'theme', 'sharedStrings', 'calcChain', 'printerSettings', 'table'];
+
+/** Whether the cells of one sheet are all that a workbook holds, with no comment, link, picture or pivot table. */
+export async function isOneSheetOfCells(archive: Archive): Promise<boolean> {
+  const main = partOf(await relationshipsOf(archive, ''), 'officeDocument') as string;
+  const partsOf = async (source: string): Promise<Relationship[]> =>
+    [...(await relationshipsOf(archive, source)).values()].filter(({ kind }) => !PLAIN_PARTS.includes(kind));
+  const [sheet, ...others] = await partsOf(main);
+  return sheet !== undefined && others.length === 0 && (await partsOf(sheet.part)).length === 0;
+}
+
 /** The sheet of that name, in any letter case as in Excel. Without a name, the only sheet. */
 export function chooseSheet(sheets: readonly Sheet[], wanted?: string): Sheet {
   if (sheets.length === 0) throw new FileFault({ cause: 'The workbook has no sheet of cells.' });
