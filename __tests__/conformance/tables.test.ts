@@ -1,6 +1,7 @@
 import { GetTablesCommand, GetTableVersionsCommand, UpdateTableCommand } from '@aws-sdk/client-glue';
 import fc from 'fast-check';
 import { derivedTable, keyedTable, sql, stream } from 'lakewright';
+import { eraseLocally } from '../../engine/privacy/local-erasure';
 import { withLocalLake } from '../../engine/query/local-lake';
 import { jobsOf } from '../../engine/tables/refresh';
 import { readState } from '../../engine/tables/writer';
@@ -286,4 +287,47 @@ test("the function's role is granted each of its own calls", () => {
   });
   expect(new Set(needs.map(([action]) => action)).size).toBe(14);
   expect(needs.filter((need) => !allows(role, ...need))).toEqual([]);
+});
+
+test('an erased change counts as a delete of its key, whatever the types of that', async () => {
+  const key = {
+    name: 'zoë "x"',
+    no: 7,
+    day: '2026-03-01',
+    at: '2026-03-01 10:00:00.1236',
+    price: 1.5,
+    ratio: 1e-7,
+    flag: true,
+  };
+  const types = ['string', 'bigint', 'date', 'timestamp', 'decimal(6,2)', 'double', 'boolean'];
+  const columns = Object.fromEntries(Object.keys(key).map((name, at) => [name, { type: types[at], required: true }]));
+  const who = { type: 'string', identifies: 'customer' };
+  const moves = stream('moves', {
+    columns: { ...columns, who, n: 'int' },
+    partition: { by: 'day', since: '2026-01-01' },
+  });
+  const owners = keyedTable('owners', { from: moves, key: Object.keys(key), orderBy: ['n'] });
+  const { datasets, tables, ...others } = listsWith(typed('people'));
+  await world.apply({ ...others, datasets: [...datasets, moves], tables: [...tables, owners] });
+  const lake = tableLake({ datasets: [moves], tables: [owners] });
+  await lake.deliver(moves, [{ ...key, who: 'ann', n: 2 }]);
+  await eraseLocally(lake.target, { id: 'a', subject: 'customer', ids: ['ann'] });
+  async function owned(...rows) {
+    await deliver(
+      world.bucket,
+      layout,
+      moves,
+      rows.map((row) => ({ ...key, ...row })),
+    );
+    expect((await world.run({ jobs: ['owners'] })).cause).toBeUndefined();
+    return (await onTrino('SELECT who FROM owners ORDER BY 1')).flat();
+  }
+  expect(await owned({ who: 'bob', n: 0 }, { who: 'cy', n: 0, no: 8 })).toEqual(['bob', 'cy']);
+  const [noted] = await lake.keys('state/moves/erased-changes/');
+  await world.bucket.put(noted, (await lake.target.store('lake').get(noted)).body);
+  expect([await owned(), await owned({ who: 'bob', n: 1 }), await owned({ who: 'di', n: 3 })]).toEqual([
+    ['cy'],
+    ['cy'],
+    ['cy', 'di'],
+  ]);
 });

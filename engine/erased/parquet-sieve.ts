@@ -2,10 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { LIST, listValue, VARCHAR, type DuckDBConnection } from '@duckdb/node-api';
 import { quotePath } from '../../ingest/formats/sql';
 import { NameMatcher } from '../../ingest/values/column-names';
+import { duckdbType, type Field } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
 import { quoteName, quoteText } from '../../model/core/sql-text';
+import { SOURCE_FILE } from '../../model/files/files';
+import { lacksSourceLine, SOURCE_LINE } from '../../model/files/row-numbers';
 import type { People } from '../../model/privacy/subjects';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
+import type { ErasedValues } from './changes';
 
 /** People whose ids are all known, as an erasure's are. A list has only their hashes. */
 export interface Named extends People {
@@ -20,6 +24,10 @@ export interface Sifted {
   /** False if it lacks a column that identifies them. */
   readonly hasIds: boolean;
   recordIds(): Promise<string[]>;
+  /** How many of their rows came from each upload. */
+  bySourceFile(): Promise<Map<string, number>>;
+  /** Of the rows of an upload that are equal in these columns, only the last counts, as in a keyed table. */
+  readonly values: ErasedValues;
   /** Writes the other rows, in their order, to a new file. */
   writeRest(path: string): Promise<void>;
 }
@@ -70,9 +78,34 @@ export class ParquetSieve {
       theirs,
       hasIds,
       recordIds: async () => (theirs > 0 && stored.includes(RECORD_ID) ? (await this.rows(withId)).map(String) : []),
+      bySourceFile: async () => {
+        const counted = await this.rows(
+          `SELECT ${SOURCE_FILE.name}, count(*) FROM ${table} WHERE ${isTheirs} GROUP BY 1`,
+        );
+        return new Map(counted.map(([file, count]) => [String(file), Number(count)]));
+      },
+      values: async (columns) => (theirs > 0 ? this.valuesIn(table, stored, isTheirs, columns) : []),
       writeRest: async (path) =>
         void (await this.rows(`COPY (FROM ${table} WHERE NOT ${isTheirs}) TO ${quoteText(path)} (FORMAT parquet)`)),
     };
+  }
+
+  private async valuesIn(
+    table: string,
+    stored: readonly string[],
+    isTheirs: string,
+    columns: readonly Field[],
+  ): Promise<(string | null)[][]> {
+    const declared = this.names.match(stored).map((target, index) => this.columns[target]?.name ?? stored[index]);
+    const texts = columns.map(({ name, type }) => {
+      const own = stored[declared.indexOf(name)];
+      return `CAST(TRY_CAST(${own ? quoteName(own) : 'NULL'} AS ${duckdbType(type)}) AS VARCHAR)`;
+    });
+    const isNumbered = stored.includes(SOURCE_LINE.name) && lacksSourceLine(this.columns);
+    const select = isNumbered
+      ? `GROUP BY ${texts.join(', ')} HAVING arg_max(${isTheirs}, ${SOURCE_LINE.name})`
+      : `WHERE ${isTheirs}`;
+    return (await this.rows(`SELECT ${texts.join(', ')} FROM ${table} ${select}`)) as (string | null)[][];
   }
 
   private isSought(value: string, subject: string): string {

@@ -5,6 +5,7 @@ import { shownFault } from '../../model/files/hidden-values';
 import type { FileManifest, Landing, PublishedObject } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
+import { noteErasedChanges } from '../erased/changes';
 import { parquetTable } from '../erased/parquet-sieve';
 import { completeBatch } from '../landing/batches';
 import type { FileSet } from '../landing/file-set';
@@ -42,8 +43,11 @@ export interface Removal {
 class Restaging {
   readonly counts: Counts = {};
   readonly replaced: PublishedObject[] = [];
+  /** How many rows go from each upload. */
+  readonly lost = new Map<string, number>();
 
   constructor(
+    private readonly job: ErasureJob,
     private readonly set: FileSet,
     private readonly removal: Removal & { readonly judge: LineJudge },
   ) {}
@@ -87,6 +91,8 @@ class Restaging {
       const sifted = await sifter.sieve.sift(parquetTable(await lake.fetchFile(key, copy)));
       if (sifted.theirs === 0 && !isDue) return [part];
       this.count({ [place]: sifted.theirs });
+      for (const [file, rows] of await sifted.bySourceFile()) this.lost.set(file, (this.lost.get(file) ?? 0) + rows);
+      await noteErasedChanges(lake, this.job.site.dataset.erasedChanges, this.job.people, sifted.values);
       const staged = this.stagedKey(part);
       if (sifted.theirs === sifted.rows) return [];
       return sifter.withPath(async (path) => {
@@ -122,7 +128,7 @@ export async function removeFromManifest(
   const stored = await readManifest(lake, prefixes, file);
   if (!stored) return;
   const manifest = await whenPublished(lake, prefixes, stored);
-  const restaging = new Restaging(set, { judge: lineJudge(job, set, manifest), ...removal });
+  const restaging = new Restaging(job, set, { judge: lineJudge(job, set, manifest), ...removal });
   const restaged = manifest.landed && (await restaging.of(manifest.landed));
   const [landed, refused] = [
     restaged && withoutQuotes(job, restaged),
@@ -138,6 +144,10 @@ export async function removeFromManifest(
           published: false,
           landed,
           refused,
+          members: current.members?.map((each) => ({
+            ...each,
+            rows: each.rows - (restaging.lost.get(each.file) ?? 0),
+          })),
         }
       : undefined,
   );

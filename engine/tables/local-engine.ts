@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
+import { quotePath } from '../../ingest/formats/sql';
 import { duckdbType } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
+import { LINE } from '../../model/privacy/erased-changes';
 import { jobId } from '../../model/tables/graph';
 import { buildName, buildPrefix, PERIOD } from '../../model/tables/names';
 import type { JobSpec } from '../../model/tables/spec';
 import { localManifestKey, type LocalManifest, type Merge, type Statement } from '../../model/tables/state';
 import type { Database } from '../../runtime/duckdb';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
-import { listAll } from '../../runtime/object-store';
+import { listAll, type ObjectStore } from '../../runtime/object-store';
 import { checkSql } from '../../sql/athena/check';
 import type { Rows } from '../../sql/athena/scope';
 import { nameList } from '../../sql/tables/select';
@@ -16,18 +18,24 @@ import { mergeSql } from '../../sql/tables/statements';
 import type { Target } from '../core/target';
 import { engineError, resultOfCompiled } from '../query/local-engine';
 import { LakeCatalog } from '../query/local-lake';
-import { buildFiles, liveBuild, readParquet } from '../query/stored-tables';
+import { buildFiles, liveBuild, readParquet, typedRows } from '../query/stored-tables';
 import type { Answer, QueryEngine } from './query-engine';
 
 const WORK = 'merged';
 
-/** The lake, and the builds that a statement takes a table's history from. */
+/** The lake, and what only the writer reads: the build with a table's history, and erased changes. */
 class WriterCatalog extends LakeCatalog {
-  readonly builds = new Map<string, Rows>();
+  readonly hidden = new Map<string, Rows>();
 
   override table(path: readonly string[]): Rows {
-    return this.builds.get(path.join('.')) ?? super.table(path);
+    return this.hidden.get(path.join('.')) ?? super.table(path);
   }
+}
+
+async function linesUnder(store: ObjectStore, prefix: string): Promise<Rows> {
+  const paths = (await listAll(store, prefix)).map(({ key }) => quotePath(store.location(key)));
+  const from = `FROM (SELECT unnest(string_split(content, chr(10))) AS ${LINE} FROM read_text([${paths.join(', ')}]))`;
+  return typedRows([{ name: LINE, type: { kind: 'string' } }], from, quoteName);
 }
 
 /** Runs the writer's selects and merges on DuckDB. A build is a Parquet file for each period, and a list of them. */
@@ -57,7 +65,9 @@ export class LocalEngine implements QueryEngine {
     if (declared && statement.kind !== 'create') checkSql(declared, deployment);
     const lake = new WriterCatalog(this.database.connection, this.target);
     const live = job.history && (await liveBuild(this.target.store('lake'), job));
-    if (live) lake.builds.set(buildName(job, live.build.id), live.rows);
+    if (live) lake.hidden.set(buildName(job, live.build.id), live.rows);
+    const erased = job.kind === 'keyed-table' ? job.sources[1] : undefined;
+    if (erased) lake.hidden.set(erased.relation, await linesUnder(this.target.store('lake'), erased.prefix as string));
     switch (statement.kind) {
       case 'merge':
         await this.merge(job, statement, await lake.translate(statement.source));

@@ -31,7 +31,7 @@ export function observe(
     period.inputs = inputs.get(name);
     period.staleSince ??= look;
   }
-  if (job.kind === 'keyed-table') observeChanges(job, build, [...sources.values()][0] as Partitions);
+  if (job.kind === 'keyed-table') observeChanges(job, build, [...sources.values()]);
 }
 
 /** Marks the periods that a new build must copy from the one in use, because they cannot be computed again. */
@@ -41,15 +41,19 @@ export function inherit(job: JobSpec, build: Build, live: Build, look: number): 
   }
 }
 
-/** Merging is enough while changes are only added. Once one is taken away, an older change may be the newest again. */
-function observeChanges(job: JobSpec, build: Build, partitions: Partitions): void {
+/** Merging is enough while changes are only added. Once one is taken away or erased, any key may be affected. */
+function observeChanges(job: JobSpec, build: Build, sources: readonly Partitions[]): void {
+  const [partitions, erased] = [sources[0] as Partitions, sources[1]?.get(REST)];
   const { seen = {}, unmerged } = build.changes ?? {};
   const now = Object.fromEntries([...partitions].map(([partition, parts]) => [partition, fingerprintOf(parts)]));
   const changed = Object.keys(now).filter((partition) => now[partition] !== seen[partition]);
   const hasGrown = Object.entries(seen).every(
     ([partition, was]) => isSealed(job, build, partition) || hasOnlyGrown(was, partitions.get(partition)),
   );
-  build.changes = { seen: now, unmerged: unmerged && hasGrown ? [...new Set([...unmerged, ...changed])] : undefined };
+  const wasErased = build.erased;
+  build.erased = erased && fingerprintOf(erased.toSorted());
+  const canMerge = unmerged && hasGrown && build.erased === wasErased;
+  build.changes = { seen: now, unmerged: canMerge ? [...new Set([...unmerged, ...changed])] : undefined };
 }
 
 /**
@@ -83,13 +87,13 @@ export function nextStatement(job: JobSpec, build: Build, look: number, live = b
 }
 
 function keyedStatement(table: KeyedSpec, build: Build, live: Build): Statement {
-  const unmerged = build.changes?.unmerged;
+  const [unmerged, hasErased] = [build.changes?.unmerged, build.erased !== undefined];
   if (!unmerged || table.canLoseChanges) {
     const kept = build.history?.hasRows ? keptChanges(table, live, build.history.sealedBefore) : undefined;
-    return replacement(build, [REST], newestSelect(table, undefined, kept));
+    return replacement(build, [REST], newestSelect(table, { kept, hasErased }));
   }
   const canPrune = table.isPartitioned && unmerged.length > 0 && unmerged.length <= MOST_LISTED_PARTITIONS;
-  return upsert(build, table, newestSelect(table, canPrune ? unmerged : undefined));
+  return upsert(build, table, newestSelect(table, { partitions: canPrune ? unmerged : undefined, hasErased }));
 }
 
 /** Notes in a build what a statement has done. `token` is unique to that statement. */

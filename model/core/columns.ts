@@ -48,7 +48,7 @@ const DATASET_RULES = {
 };
 
 /** Each of their values has one form as text. */
-const ID_KINDS: readonly ColumnType['kind'][] = ['string', 'int', 'bigint'];
+export const ID_KINDS: readonly ColumnType['kind'][] = ['string', 'int', 'bigint'];
 
 /** Checks and resolves a declaration's `columns`. Names come out in lower case, as Glue stores them. */
 export function readColumns(faults: Faults, input: unknown, reserved: readonly string[] = []): Column[] {

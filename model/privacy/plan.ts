@@ -14,14 +14,16 @@ import { isCompacted } from '../tables/compacted';
 import { jobId } from '../tables/graph';
 import { derivedPrefix } from '../tables/names';
 import { warehousePaths } from '../warehouse/names';
+import { erasedChangesOf, type ErasedChanges } from './erased-changes';
 import { eraseFunctionName, LIST_LIFE_SECONDS } from './names';
 import { identifiesPeople, subjectsIn } from './subjects';
 
 export type PersonalDataset = Stream | Files;
 
 /** What erasing from one dataset needs to know of it, as plain JSON. The paths are prefixes in the lake bucket. */
-export type EraseSettings = Readonly<Record<'name' | 'state' | 'staging' | 'tableRoot' | 'table', string>> &
-  (
+export type EraseSettings = Readonly<Record<'name' | 'state' | 'staging' | 'tableRoot' | 'table', string>> & {
+  readonly erasedChanges?: ErasedChanges;
+} & (
     | { readonly kind: 'stream'; readonly stream: RepairSettings }
     | { readonly kind: 'files'; readonly files: FileSettings }
   );
@@ -74,13 +76,14 @@ export const subjectsOf = (platform: Platform): string[] => [
 ];
 
 export function eraseSettings(deployment: Deployment, dataset: PersonalDataset): EraseSettings {
-  const { layout } = deployment;
+  const { platform, layout } = deployment;
   const common = {
     name: dataset.name,
     state: layout.state(dataset),
     staging: layout.staging(dataset),
     tableRoot: layout.tableRoot(dataset),
     table: layout.table(dataset),
+    erasedChanges: erasedChangesOf(platform, layout, dataset),
   };
   return dataset.kind === 'stream'
     ? { ...common, kind: 'stream', stream: repairSettings(deployment, dataset) }

@@ -2,6 +2,7 @@ import { isScalar } from '../core/column-types';
 import { declared, faultsOf, type Table } from '../core/declaration';
 import { description, flag, listOf, schedule, text, type Schedule } from '../core/rules';
 import type { Files } from '../files/files';
+import { plainColumns } from '../privacy/erased-changes';
 import { CHANGE_OP, CHANGE_ORDER, UNCHANGED_COLUMNS } from '../streams/changes';
 import type { Stream } from '../streams/stream';
 import { checkedSql, sqlTemplate, verbatim, type Sql } from '../views/sql';
@@ -80,6 +81,13 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
   }
   for (const column of [...key, ...orderBy].filter(({ type }) => !isScalar(type))) {
     faults.add(`"${column.name}" is nested, so it cannot be in key or orderBy. Name a column of a plain type.`);
+  }
+  for (const { name } of plainColumns(columns, key, orderBy)?.filter((each) => each.identifies ?? each.sensitive) ??
+    []) {
+    faults.add(
+      `"${name}" is personal, and an erasure would have to keep its value to tell which change of a key is the newest. ` +
+        'Take it out of orderBy, or in a key give it the type string.',
+    );
   }
   for (const column of columns.filter((each) => isBookkeeping(each.name))) {
     faults.add(`from has the column "${column.name}", which is the name of a generated column. Rename it.`);

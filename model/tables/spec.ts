@@ -7,6 +7,7 @@ import { SOURCE_FILE, type Files } from '../files/files';
 import { catalogColumns, SOURCE_LINE } from '../files/row-numbers';
 import { distinctName, isView, storedSources } from '../platform/catalog';
 import { narrowed } from '../platform/kinds';
+import { erasedChangesName, erasedChangesPrefix, outlineOf, type ChangeOutline } from '../privacy/erased-changes';
 import { CHANGE_COLUMNS } from '../streams/changes';
 import { deduplicatedSql } from '../streams/deduplicated';
 import { RECORD_ID, type Stream } from '../streams/stream';
@@ -81,6 +82,8 @@ export interface KeyedSpec extends CommonSpec {
   /** Columns that a change may leave out. Each comes from the newest change that has it, whose order is in `order`. */
   readonly large: readonly { readonly name: string; readonly order: string }[];
   readonly deletedWhen: string;
+  /** Present if a change can be erased while others of its key stay. The second source then has the erased ones. */
+  readonly outline?: ChangeOutline;
 }
 
 export interface CheckSpec extends CommonSpec, QuerySpec {
@@ -110,7 +113,7 @@ export function specsOf(jobs: Jobs, layout: Layout, compacted: readonly Stream[]
       specOf(
         job,
         ownPart(job),
-        storedSources(job.uses).map(read),
+        [...storedSources(job.uses).map(read), ...erasedSource(job, layout)],
         needsOf(job, jobs),
         isStoredTable(job) ? historySpec(job, layout) : undefined,
       ),
@@ -120,6 +123,12 @@ export function specsOf(jobs: Jobs, layout: Layout, compacted: readonly Stream[]
       return specOf(stream, copyPart(stream), [{ ...read(stream), partition }], []);
     }),
   ];
+}
+
+function erasedSource(job: Job, layout: Layout): Source[] {
+  if (job.kind !== 'keyed-table' || !outlineOf(job)) return [];
+  const name = erasedChangesName(job.from);
+  return [{ name, relation: name, prefix: erasedChangesPrefix(layout, job.from) }];
 }
 
 function specOf(
@@ -177,7 +186,8 @@ function querySpec(query: Sql): QuerySpec {
 /** PostgreSQL never leaves a value of these types out of a change. */
 const FIXED_SIZE: readonly ColumnType['kind'][] = ['boolean', 'int', 'bigint', 'double', 'date', 'timestamp'];
 
-function keyedPart({ kind, from, key, orderBy, deletedWhen, onExpiry }: KeyedTable): Own<KeyedSpec> {
+function keyedPart(table: KeyedTable): Own<KeyedSpec> {
+  const { kind, from, key, orderBy, deletedWhen, onExpiry } = table;
   const ties: Readonly<Record<typeof from.kind, readonly string[]>> = {
     // A stream has no order of its own, so a delete wins a tie.
     stream: [DELETED, RECORD_ID.name],
@@ -206,6 +216,7 @@ function keyedPart({ kind, from, key, orderBy, deletedWhen, onExpiry }: KeyedTab
     order: [...orderBy, ...ties[from.kind]],
     carried: carried.map(({ name, type }) => ({ name, type })),
     deletedWhen: deletedWhen ? renderSql(deletedWhen) : 'false',
+    outline: outlineOf(table),
   };
 }
 

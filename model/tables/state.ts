@@ -56,6 +56,8 @@ export interface Build {
   readonly periods: Record<string, PeriodState>;
   /** For a keyed table: each partition's fingerprint as last seen, and those with changes to merge, if merging is enough. */
   changes?: { seen: Record<string, string>; unmerged?: string[] };
+  /** For a keyed table: the fingerprint of its source's erased changes, once there are any. */
+  erased?: string;
   /** For the copy of a stream: the last partition up to which it was whole at the end of a refresh. */
   copiedUpTo?: string;
   /** For a table that keeps its history, once a partition of a source has expired. */

@@ -30,6 +30,7 @@ import { ScheduledTrigger } from '../core/triggers';
 import { addGlueView } from '../lake/glue-view';
 import type { Lake } from '../lake/lake';
 import { addWorkgroup } from '../lake/workgroup';
+import { addErasedChanges } from './erased-changes';
 import { SourceTables } from './source-tables';
 import { writerDefinition } from './writer-definition';
 
@@ -59,10 +60,12 @@ export class TableWriter extends Module {
     for (const job of declared) checkSql(job, this.deployment);
 
     const compacted = platform.datasets.filter(isCompacted);
+    const erased = addErasedChanges(this, lake);
     const sources = new SourceTables(this, lake, compacted);
     const jobs = specsOf(platform, layout, compacted);
     const writer = this.addWriter(jobs, sources.ready);
     lake.grantRead(writer.role, [...declared.flatMap(({ uses }) => uses), ...compacted]);
+    if (erased.length > 0) lake.grantObjects(writer.role, ['read'], erased);
     const setup = this.add(
       'aws_lambda_invocation',
       {

@@ -7,6 +7,7 @@ import { DELETED, PERIOD, RANK, REST, WIPE } from '../../model/tables/names';
 import { rangesOf, spanOf, widened, type Span } from '../../model/tables/periods';
 import type { CheckSpec, DerivedSpec, KeyedSpec, Source } from '../../model/tables/spec';
 import { castList } from '../../model/views/view';
+import { erasedDeletes } from './erased-changes';
 
 export const nameList = (columns: readonly Pick<Field, 'name'>[], alias = ''): string =>
   columns.map(({ name }) => alias + quoteName(name)).join(', ');
@@ -106,11 +107,16 @@ export function periodsSelect(table: DerivedSpec, periods: readonly string[], kn
   return `SELECT * FROM (${placed}) WHERE ${periods.length > 0 ? `${PERIOD} IN (${textList(periods)})` : 'false'}`;
 }
 
-/**
- * The newest change of each key, deletes included, in some partitions or in all.
- * @param kept further changes: see `keptChanges`.
- */
-export function newestSelect(table: KeyedSpec, partitions?: readonly string[], kept?: string): string {
+interface Changes {
+  /** @default all */
+  readonly partitions?: readonly string[];
+  /** Further changes: see `keptChanges`. */
+  readonly kept?: string;
+  readonly hasErased?: boolean;
+}
+
+/** The newest change of each key, deletes included. */
+export function newestSelect(table: KeyedSpec, { partitions, kept, hasErased }: Changes = {}): string {
   const { sources, key, order, large, deletedWhen } = table;
   const columns = [...table.columns, ...table.carried];
   const conditions = [
@@ -122,8 +128,9 @@ export function newestSelect(table: KeyedSpec, partitions?: readonly string[], k
     const isLeftOut = `contains(${UNCHANGED_COLUMNS.name}, ${quoteText(name)})`;
     return `CASE WHEN ${isLeftOut} THEN NULL ELSE ${CHANGE_ORDER.name} END AS ${order}`;
   });
+  const from = `FROM ${quoteName((sources[0] as Source).relation)} WHERE ${conditions.join(' AND ')}`;
   const landed = `SELECT ${[nameList(columns), ...orders].join(', ')}, coalesce((${deletedWhen}\n), false) AS ${DELETED}
-FROM ${quoteName((sources[0] as Source).relation)} WHERE ${conditions.join(' AND ')}`;
+${from}${hasErased ? `\nUNION ALL ${erasedDeletes(table, from)}` : ''}`;
   const changes = kept ? `SELECT *, false AS ${WIPE} FROM (${landed}) UNION ALL ${kept}` : landed;
   const wiped = kept ? [WIPE] : [];
 

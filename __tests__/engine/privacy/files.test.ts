@@ -22,6 +22,8 @@ const ROWS = [
 ];
 const CSV = 'who,amount,note\r\nann-1,1,"secret\nsecret"\r\nann-12,2,"Zoë, ""a\\b"""\r\nbob,3,\r\n';
 
+const SHEET = [Object.keys(columns), ...ROWS.map(Object.values)];
+
 const parquet = () =>
   withDuckDb(async ({ connection, scratch }) => {
     const values = ROWS.map(({ who, amount, note }) => `('${who}', ${amount}, ${note && `'${note}'`})`);
@@ -43,11 +45,7 @@ test.each([
   ['an array on one line', JSON.stringify(ROWS)],
   ['wrapped JSON', JSON.stringify({ page: { rows: ROWS } }, null, 2), { rowsAt: 'page.rows' }],
   ['Parquet', parquet],
-  [
-    'a workbook',
-    workbook({ Other: [['x']], Bills: [Object.keys(columns), ...ROWS.map(Object.values)] }),
-    { sheet: 'Bills' },
-  ],
+  ['a workbook', workbook(SHEET)],
 ])('an upload of %s loses her rows, and lands the same others again', async (_name, content, read = undefined) => {
   const bills = declare({ read });
   const lake = lakeOf({ datasets: [bills] }, { isVersioned: true });
@@ -65,6 +63,32 @@ test.each([
     ROWS.slice(1),
     { rows: 2, upload: { uploadedAt } },
   ]);
+});
+
+const COMMENTS = {
+  'xl/worksheets/_rels/sheet1.xml.rels':
+    '<Relationships><Relationship Id="a" Type="x/comments" Target="../comments1.xml"/></Relationships>',
+};
+
+test.each([
+  ['another sheet', workbook({ Other: [['x']], Bills: SHEET })],
+  ['comments', workbook({ Bills: SHEET }, { edit: (parts) => ({ ...parts, ...COMMENTS }) })],
+])('a workbook with %s is named and left whole, and its rows still go', async (_name, content) => {
+  const bills = declare({ read: { sheet: 'Bills' } });
+  const lake = lakeOf({ datasets: [bills] }, { isVersioned: true });
+  await lake.run(bills, { 'a.xlsx': content });
+  expect((await lake.erase(['nobody'])).status).toBe('erased');
+  expect(await lake.erase(['ann-1'])).toMatchObject({
+    status: 'incomplete',
+    remaining: { bills: { uploads: 1 } },
+    failures: [expect.stringMatching(/a\.xlsx is a workbook/)],
+  });
+  expect([await lake.rows(ALL), await uploadOf(lake)]).toEqual([ROWS.slice(1), Buffer.from(content)]);
+
+  const landing = lake.target.store('landing');
+  await landing.delete((await listAll(landing, 'bills/')).map(({ key }) => key));
+  expect([(await lake.erase(['ann-1'])).status, await lake.holding('ann-1', 'secret')]).toEqual(['erased', []]);
+  expect(await lake.rows(ALL)).toEqual(ROWS.slice(1));
 });
 
 test('the rest of a text stays as it was written, with a row of someone else that names her', async () => {
@@ -152,6 +176,14 @@ test.each([
   const [summary] = await lake.run(bills, { c: CSV + rejected, d: CSV });
   expect([summary.landed, (await lake.rows(ALL)).length, await lake.holding('ann-1', 'secret')]).toEqual([4, 8, []]);
   expect((await fileStates(lake.target, bills)).map(({ state }) => state)).toEqual(Array(4).fill('landed'));
+});
+
+test('each file of a batch is counted without her rows', async () => {
+  const bills = declare({ batchEvery: '15 minutes' });
+  const lake = lakeOf({ datasets: [bills] });
+  await lake.run(bills, { a: CSV, b: 'who,amount,note\nbob,1,\n', c: 'who,amount,note\nann-1,1,\n' });
+  await lake.erase(['ann-1']);
+  expect((await fileStates(lake.target, bills)).map(({ manifest }) => manifest.landed.rows)).toEqual([2, 1, 0]);
 });
 
 test.each([

@@ -35,9 +35,16 @@ const renamed = (text: string) =>
 const sampleOf = ({ samples: [path] }) => renamed(readFileSync(path, 'utf8'));
 const badEvent = (user_id, email) => ({ message_id: 'x', user_id, email, name: 'unknown', sent_at: '2026-03-02' });
 
+/** Her order was someone else's at first. */
+const BEFORE_HER = {
+  op: 'c',
+  after: { id: 1, user_id: 'u1', status: 'placed' },
+  source: { connector: 'postgresql', lsn: 1, ts_us: 1772445000000000 },
+};
+
 export const INPUTS = {
   events: `${sampleOf(events)}${jsonLines([badEvent(HER, NEEDLES[1]), badEvent('u1', 'u1@example.com')])}{"user_id":"${HER}",\n`,
-  order_changes: sampleOf(orderChanges),
+  order_changes: `${sampleOf(orderChanges)}${jsonLines([BEFORE_HER])}`,
   invoices: renamed(
     `id,user_id,email,total\n1,"u2",u2@example.com,5\n2,"u3",u3@example.com,6\n3,"u2",u2@example.com,x\n4,u1,,x\n`,
   ),

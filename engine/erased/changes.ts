@@ -1,0 +1,37 @@
+import { digestOf } from '../../model/core/digest';
+import type { ChangeOutline, ErasedChanges } from '../../model/privacy/erased-changes';
+import type { People } from '../../model/privacy/subjects';
+import type { ObjectStore } from '../../runtime/object-store';
+
+type Values = readonly (string | null)[];
+
+/** Gives some columns of each erased row, as text that SQL can cast back. */
+export type ErasedValues = (columns: ChangeOutline['plain']) => Promise<readonly Values[]> | readonly Values[];
+
+function linesOf({ salt, hashed, plain }: ChangeOutline, people: People, rows: readonly Values[]): string[] {
+  const columns = [...hashed, ...plain].map(({ name }) => name);
+  return rows.flatMap((values) => {
+    const key = values.slice(0, hashed.length) as string[];
+    // Every change of a key that holds their id is erased, so nothing of that key need be kept.
+    const isTheirs = hashed.some(({ identifies }, index) => identifies && people.has(identifies, key[index] ?? ''));
+    if (isTheirs || key.some((part) => part === null)) return [];
+    // `erasedDeletes` computes the same in SQL.
+    const hash = digestOf([salt, ...key.map((part) => Buffer.from(part).toString('hex'))].join(' '));
+    return JSON.stringify({ hash, values: values.slice(hashed.length), columns });
+  });
+}
+
+/** Tells a dataset's keyed tables which changes are erased. Wait for it before those rows go. It can be repeated. */
+export async function noteErasedChanges(
+  store: ObjectStore,
+  changes: ErasedChanges | undefined,
+  people: People,
+  valuesOf: ErasedValues,
+): Promise<void> {
+  if (!changes) return;
+  const lines: string[][] = [];
+  for (const outline of changes.outlines)
+    lines.push(linesOf(outline, people, await valuesOf([...outline.hashed, ...outline.plain])));
+  const text = [...new Set(lines.flat())].sort().join('\n');
+  if (text !== '') await store.put(`${changes.prefix}${digestOf(text, 32)}.jsonl`, text);
+}

@@ -1,0 +1,43 @@
+import { trinoType, type Field } from '../../model/core/column-types';
+import { quoteName, quoteText } from '../../model/core/sql-text';
+import { SOURCE_LINE } from '../../model/files/row-numbers';
+import { LINE, type ChangeOutline } from '../../model/privacy/erased-changes';
+import { CHANGE_ORDER } from '../../model/streams/changes';
+import type { KeyedSpec, Source } from '../../model/tables/spec';
+
+/** An erasure moves a file's lines, and notes only the last of its changes that tie. */
+const LAST_LINE = '9223372036854775807';
+
+/**
+ * A delete in the place of each erased change, for `newestSelect`. Its key comes from a change that is left.
+ * @param changes a FROM clause with the changes at hand.
+ */
+export function erasedDeletes(table: KeyedSpec, changes: string): string {
+  const { sources, key, columns, carried, large } = table;
+  const { salt, hashed, plain } = table.outline as ChangeOutline;
+  const item = (path: string): string => `json_extract_scalar(e.${LINE}, '$.${path}')`;
+  const noted = ({ name, type }: Field): string => {
+    const index = plain.findIndex((column) => column.name === name);
+    return `TRY_CAST(${index >= 0 ? item(`values[${index}]`) : 'NULL'} AS ${trinoType(type)})`;
+  };
+  const valueOf = (column: Field): string =>
+    key.includes(column.name) ? `k.${quoteName(column.name)}` : noted(column);
+  const values = [
+    ...columns.map(valueOf),
+    ...carried.map((column) => (column.name === SOURCE_LINE.name ? LAST_LINE : noted(column))),
+    ...large.map(() => noted(CHANGE_ORDER)),
+  ];
+  const parts = hashed.map(({ name }) => `lower(to_hex(to_utf8(CAST(k.${quoteName(name)} AS varchar))))`);
+  const matches = [
+    `${item('hash')} = lower(to_hex(sha256(to_utf8(${[quoteText(salt), ...parts].join(" || ' ' || ")}))))`,
+    ...plain.filter(({ name }) => key.includes(name)).map((column) => `${noted(column)} = ${valueOf(column)}`),
+    // A line applies only to a table with the same key and order, whatever those columns were called then.
+    ...[...hashed, ...plain].map(
+      ({ name, aliases }, index) => `${item(`columns[${index}]`)} IN (${[name, ...aliases].map(quoteText).join(', ')})`,
+    ),
+    `${item(`columns[${hashed.length + plain.length}]`)} IS NULL`,
+  ];
+  return `SELECT ${values.join(', ')}, true
+FROM (SELECT DISTINCT ${key.map(quoteName).join(', ')} ${changes}) k
+JOIN ${quoteName((sources[1] as Source).relation)} e ON ${matches.join(' AND ')}`;
+}
