@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import { deflateSync } from 'fflate';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { buildDuckDbLayer } from './duckdb-layer';
 import { sourceStamp } from './source-stamp';
 
@@ -26,6 +26,28 @@ function withPlainExports(code: string): string {
   return `${code.replace(getters, () => first.join('\n'))}${last.join('\n')}\n`;
 }
 
+const DUCKDB_API = { name: '@duckdb/node-api', bundle: join(dist, 'bundles/duckdb-api.js') };
+
+/** DuckDB's API is some 180 files, which take four times as long to load as one. */
+async function bundleDuckDbApi(): Promise<void> {
+  await build({
+    absWorkingDir: root,
+    entryPoints: [DUCKDB_API.name],
+    outfile: DUCKDB_API.bundle,
+    bundle: true,
+    minifyWhitespace: true,
+    platform: 'node',
+    target: 'node20',
+    external: ['@duckdb/node-bindings'],
+    logLevel: 'error',
+  });
+}
+
+function withBundledDuckDbApi(code: string, path: string): string {
+  const bundle = `./${relative(dirname(path), DUCKDB_API.bundle).replaceAll(sep, '/')}`;
+  return code.replaceAll(`require("${DUCKDB_API.name}")`, `require("${bundle}")`);
+}
+
 /** File by file, so that a command loads only what it uses. */
 async function compilePackage(): Promise<void> {
   const { outputFiles } = await build({
@@ -42,7 +64,9 @@ async function compilePackage(): Promise<void> {
   });
   for (const { path, text } of outputFiles) {
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, withPlainExports(text), { mode: text.startsWith('#!') ? 0o755 : 0o644 });
+    writeFileSync(path, withBundledDuckDbApi(withPlainExports(text), path), {
+      mode: text.startsWith('#!') ? 0o755 : 0o644,
+    });
   }
   for (const layer of layers.filter((name) => existsSync(join(root, name)))) {
     cpSync(join(root, layer), join(dist, layer), { recursive: true, filter: (path) => !path.endsWith('.ts') });
@@ -93,7 +117,13 @@ async function main(): Promise<void> {
   const stampFile = join(dist, '.stamp');
   const stamp = sourceStamp([...layers, 'index.ts', 'scripts', 'package-lock.json'].map((path) => join(root, path)));
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === stamp) return;
-  await Promise.all([compilePackage(), bundleHandlers(), bundleReportPage(), buildDuckDbLayer(dist)]);
+  await Promise.all([
+    compilePackage(),
+    bundleDuckDbApi(),
+    bundleHandlers(),
+    bundleReportPage(),
+    buildDuckDbLayer(dist),
+  ]);
   writeFileSync(stampFile, stamp);
 }
 
