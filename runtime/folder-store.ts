@@ -129,7 +129,8 @@ export class FolderStore implements ObjectStore {
       (fs.statSync(path).size > BRIEF_COPY_BYTES ? copyFile : fs.copyFileSync)(
         path,
         draft,
-        fs.constants.COPYFILE_FICLONE,
+        // Without EXCL, Node truncates the new file, and ext4 then writes all of it to disk when it is closed.
+        fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL,
       );
     const link = async (draft: string): Promise<void> => fs.linkSync(path, draft);
     // No link crosses file systems, and some have none.
