@@ -1,6 +1,5 @@
 import { DuckDBInstance, type DuckDBConnection } from '@duckdb/node-api';
-import { rmSync } from 'node:fs';
-import { mkdtemp } from 'node:fs/promises';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onExit } from 'signal-exit';
@@ -16,7 +15,7 @@ export async function withDuckDb<T>(
   work: (database: Database) => Promise<T>,
   settings: Readonly<Record<string, string>> = {},
 ): Promise<T> {
-  const scratch = await mkdtemp(join(tmpdir(), 'lakewright-'));
+  const scratch = mkdtempSync(join(tmpdir(), 'lakewright-'));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
   const forget = onExit(removeScratch);
   const instance = await DuckDBInstance.create(':memory:', {

@@ -1,5 +1,6 @@
-import { createReadStream } from 'node:fs';
+import { closeSync, createReadStream, openSync, readSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 import { LakewrightError, missingFile } from '../model/core/errors';
 import { HEAD_BYTES } from '../model/files/read-limits';
 
@@ -7,6 +8,9 @@ export type OnProgress = (fraction: number) => void;
 
 const BLOCK_BYTES = 2 ** 20;
 const SMALLEST_BLOCK_BYTES = 2 ** 12;
+
+/** A large buffer for each of many small files would keep the garbage collector busy. */
+const blockFor = (size: number): number => Math.min(BLOCK_BYTES, Math.max(size, SMALLEST_BLOCK_BYTES));
 
 /** A file's first `HEAD_BYTES`, and its size. */
 export interface Start {
@@ -28,11 +32,28 @@ export async function readHead(path: string): Promise<Start> {
   }
 }
 
+/**
+ * A file's bytes through one buffer, so each chunk is valid only until the next is asked for. That takes half the time
+ * of a stream, which has new memory cleared and collected for each.
+ */
+export async function* borrowedChunks(path: string, size: number, onProgress?: OnProgress): AsyncIterable<Buffer> {
+  const buffer = Buffer.allocUnsafe(blockFor(size));
+  const file = openSync(path, 'r');
+  try {
+    for (let read = 0, length; (length = readSync(file, buffer)) > 0;) {
+      yield buffer.subarray(0, length);
+      onProgress?.((read += length) / size);
+      // Other work goes on between chunks. A read on another thread would wait for a core that DuckDB keeps busy.
+      await setImmediate();
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
 export async function* fileChunks(path: string, size: number, onProgress?: OnProgress): AsyncIterable<Buffer> {
   let read = 0;
-  // A large buffer for each of many small files would keep the garbage collector busy.
-  const highWaterMark = Math.min(BLOCK_BYTES, Math.max(size, SMALLEST_BLOCK_BYTES));
-  for await (const chunk of createReadStream(path, { highWaterMark }) as AsyncIterable<Buffer>) {
+  for await (const chunk of createReadStream(path, { highWaterMark: blockFor(size) }) as AsyncIterable<Buffer>) {
     yield chunk;
     onProgress?.((read += chunk.length) / size);
   }

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import { READER_SETTINGS } from '../../engine/convert/convert';
+import { guessView } from '../../engine/convert/guess';
 import { openFile } from '../../engine/convert/open';
+import type { Column } from '../../model/core/columns';
 import { LakewrightError, UsageError } from '../../model/core/errors';
 import { quoteName } from '../../model/core/sql-text';
 import type { ReadOptions } from '../../model/files/read-options';
-import { compileSql } from '../../sql/athena/catalog';
 import { refuse } from '../../sql/athena/errors';
 import type { Catalog } from '../../sql/athena/scope';
 import { Progress } from '../../runtime/progress';
@@ -25,21 +26,45 @@ export async function queryFile(
 ): Promise<void> {
   // Before the file is read, which may take long.
   const statement = localStatement(sql);
+  // It loads while DuckDB starts on another thread.
+  const compiler = import('../../sql/athena/catalog');
   await withEngine(async (database) => {
+    const { compileSql } = await compiler;
     const progress = new Progress();
     const onProgress = (done: number): void => progress.update(`Reading ${file}: ${Math.floor(done * 100)}%`);
-    const { columns, notes } = await localCopy(file, database.scratch, progress)
-      .then((path) => openFile(database, path, TABLE, { read, onProgress, name: file }))
-      .finally(() => progress.clear());
-    for (const note of notes) console.error(visible(note));
-    const catalog: Catalog = {
-      table(path) {
-        checkName(path);
-        return typedRows(columns, `FROM ${TABLE}`, quoteName);
-      },
+    const tell = (notes: readonly string[]): void => {
+      progress.clear();
+      for (const note of notes) console.error(visible(note));
     };
-    if (statement.kind !== 'select') return use(listing(statement, [TABLE], catalog));
-    await use(resultOfCompiled(database.connection, compileSql(sql, catalog)));
+    const resultFor = async (columns: readonly Column[], hold?: Promise<void>): Promise<Result> => {
+      const catalog: Catalog = {
+        table(path) {
+          checkName(path);
+          return typedRows(columns, `FROM ${TABLE}`, quoteName);
+        },
+      };
+      if (statement.kind === 'select') return resultOfCompiled(database.connection, compileSql(sql, catalog), hold);
+      await hold;
+      return listing(statement, [TABLE], catalog);
+    };
+
+    try {
+      const path = await localCopy(file, database.scratch, progress);
+      const guess = await guessView(database, path, TABLE, { read, onProgress });
+      if (guess) {
+        // The query runs while the guess is checked. Neither its rows nor its error count until the guess is confirmed.
+        const confirmed = guess.confirmed.then(tell);
+        const answered = resultFor(guess.columns, confirmed).then(use);
+        const [verdict] = await Promise.allSettled([confirmed, answered]);
+        if (verdict.status === 'fulfilled') return await answered;
+      }
+      const schema = await guess?.schema;
+      const { columns, notes } = await openFile(database, path, TABLE, { read, onProgress, name: file, schema });
+      tell(notes);
+      await use(await resultFor(columns));
+    } finally {
+      progress.clear();
+    }
   }, READER_SETTINGS);
 }
 

@@ -3,7 +3,6 @@ import { LakewrightError, UsageError } from '../../model/core/errors';
 import { quoteName } from '../../model/core/sql-text';
 import { suggest } from '../../model/core/text';
 import type { Platform } from '../../model/platform/platform';
-import { relationsOf } from '../../sql/athena/declared-relations';
 import type { GlobalOptions } from '../core/options';
 import { readOptionsOf } from '../files/infer-options';
 import type { Format } from './format-option';
@@ -48,6 +47,7 @@ async function statementFor(given: string, platform: Platform, assignments: read
   const name = given.toLowerCase();
   const saved = platform.queries.find((each) => each.name === name);
   if (saved) return (await import('../../engine/query/parameters')).boundSql(saved, assignments);
+  const { relationsOf } = await import('../../sql/athena/declared-relations');
   const tables = [...relationsOf(platform.declarations).keys()];
   const isName = /^[\w-]+$/.test(name);
   if (isName && !tables.includes(name)) {

@@ -6,7 +6,7 @@ import { partitionRule } from '../../model/files/read-partitions';
 import type { Conversion, Converted, ReadSpec } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
 import { withinMemory } from '../../runtime/duckdb-limits';
-import { fileChunks, readHead, type OnProgress, type Start } from '../../runtime/local-file';
+import { borrowedChunks, readHead, type OnProgress, type Start } from '../../runtime/local-file';
 import { loadInBatches, loadInPlace } from './load-text';
 import { Output } from './output';
 import { loadParquet } from './parquet';
@@ -63,7 +63,7 @@ async function load(
     spec,
     firstLine,
     isLarge,
-    source: { chunks: size === head.length ? [head] : fileChunks(path, size, onProgress), ...stored },
+    source: { chunks: size === head.length ? [head] : borrowedChunks(path, size, onProgress), ...stored },
   });
   if (isLarge && isReadableInPlace(plan, stored)) {
     const findings = await loadInPlace(database, reading(), path, output);

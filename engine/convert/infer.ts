@@ -5,7 +5,7 @@ import type { ReadOptions } from '../../model/files/read-options';
 import type { Refused } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
 import { walkText, type Chunks } from '../../ingest/formats/bytes';
-import { fileChunks, readHead, type OnProgress } from '../../runtime/local-file';
+import { borrowedChunks, readHead, type OnProgress } from '../../runtime/local-file';
 import { columnFinder } from '../../ingest/values/column-names';
 import { isWorkbook, readFormat, type Head } from '../../ingest/formats/head';
 import { asRefusal, FileFault } from '../../ingest/values/refusal';
@@ -32,11 +32,16 @@ function withoutIgnored(schema: Schema, { ignoreColumns = [] }: ReadOptions = {}
   return { ...schema, fields };
 }
 
-async function inferText(head: Head, chunks: Chunks, read: ReadOptions = {}): Promise<Schema> {
-  const survey = surveyOf(head, read);
+export async function inferText(
+  head: Head,
+  chunks: Chunks,
+  read: ReadOptions = {},
+  survey = surveyOf(head, read),
+): Promise<Schema> {
   // A header that is too wide is refused before its rows are read.
   if (head.format === 'delimited') withoutIgnored(survey.schema(), read);
-  await walkText({ chunks, gzip: head.gzip, encoding: head.encoding, rowsAt: read.rowsAt }, survey.walker);
+  const { gzip, encoding } = head;
+  await walkText({ chunks, gzip, encoding, rowsAt: read.rowsAt, lineEnd: survey.lineEnd }, survey.walker);
   return withoutIgnored(survey.schema(), read);
 }
 
@@ -62,7 +67,7 @@ export async function inferFile(path: string, options: InferOptions = {}): Promi
     if (start.format === 'parquet') return await inferParquet(path, start.gzip, options);
     return await inferText(
       start,
-      size === head.length ? [head] : fileChunks(path, size, options.onProgress),
+      size === head.length ? [head] : borrowedChunks(path, size, options.onProgress),
       options.read,
     );
   } catch (error) {

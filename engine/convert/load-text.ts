@@ -7,7 +7,10 @@ import { checkRows, isUsable, type CheckRequest, type Findings } from '../../ing
 import { formatOf } from '../../ingest/formats/plan';
 
 /** Selects the rows of the original file, for which they must all be plain. */
-export function selectInPlace({ plan, spec, firstLine = 1 }: CheckRequest, path: string): string {
+export function selectInPlace(
+  { plan, spec, firstLine = 1 }: Pick<CheckRequest, 'plan' | 'spec' | 'firstLine'>,
+  path: string,
+): string {
   return formatOf(plan).select({ path, inPlace: true, hasHeader: firstLine === 1 }, plan, spec);
 }
 

@@ -6,7 +6,7 @@ import { quoteName } from '../../model/core/sql-text';
 import { withFlagNames } from '../../model/files/read-options';
 import { describeConversion, describeRefusal, type ReadSpec, type Refused } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
-import { fileChunks, readHead, type OnProgress } from '../../runtime/local-file';
+import { borrowedChunks, readHead, type OnProgress } from '../../runtime/local-file';
 import { checkRows } from '../../ingest/formats/check';
 import { columnFinder } from '../../ingest/values/column-names';
 import { convertFile, isReadableInPlace, LARGE_FILE_BYTES } from './convert';
@@ -17,7 +17,7 @@ import { openParquet } from './parquet';
 import { withSheet, type SheetFile } from './workbook';
 import { isWorkbook } from '../../ingest/formats/head';
 import { planRead, storedAs } from '../../ingest/formats/plan';
-import { columnsOf } from '../../ingest/infer/schema';
+import { columnsOf, type Schema } from '../../ingest/infer/schema';
 import { quotePath, selectColumns } from '../../ingest/formats/sql';
 
 /** A query that reads the file where it is, if DuckDB can do that without changing a value. */
@@ -40,7 +40,7 @@ async function queryInPlace(
     return `SELECT ${list.join(', ')} FROM ${table}`;
   }
   if (size < LARGE_FILE_BYTES || !isReadableInPlace(plan, storedAs(plan))) return undefined;
-  const request = { plan, spec, source: { chunks: fileChunks(path, size, onProgress) }, isLarge: true };
+  const request = { plan, spec, source: { chunks: borrowedChunks(path, size, onProgress) }, isLarge: true };
   const select = selectInPlace(request, path);
   // DuckDB minds a header or an empty line that ends otherwise than the rows do. It counts them while they are checked.
   const counted = database.connection.runAndReadAll(`SELECT count(*) FROM (${select})`).catch(() => undefined);
@@ -67,11 +67,11 @@ export async function openFile(
   database: Database,
   path: string,
   table: string,
-  { read, onProgress, name = path }: InferOptions & { readonly name?: string } = {},
+  { read, onProgress, name = path, schema }: InferOptions & Partial<Pick<ViewSource, 'name' | 'schema'>> = {},
 ): Promise<OpenedFile> {
   const { head, size } = await readHead(path);
   const source = { path, read, onProgress };
-  if (!isWorkbook(head, size)) return createView(database, table, { ...source, name });
+  if (!isWorkbook(head, size)) return createView(database, table, { ...source, name, schema });
   const open = (sheet: SheetFile): Promise<OpenedFile> =>
     createView(database, table, { ...sheet, name, isTemporary: true });
   const opened = await withSheet(source, open, database.scratch);
@@ -82,6 +82,8 @@ export async function openFile(
 interface ViewSource extends InferOptions {
   readonly path: string;
   readonly name: string;
+  /** What `inferFile` gives, if that is known already. */
+  readonly schema?: Schema | Refused;
   /** The file will be gone when the view is read. */
   readonly isTemporary?: boolean;
 }
@@ -89,9 +91,9 @@ interface ViewSource extends InferOptions {
 async function createView(
   database: Database,
   table: string,
-  { path, read, onProgress, name, isTemporary }: ViewSource,
+  { path, read, onProgress, name, isTemporary, schema }: ViewSource,
 ): Promise<OpenedFile> {
-  const schema = await inferFile(path, { read, database, onProgress: (done) => onProgress?.(done / 2) });
+  schema ??= await inferFile(path, { read, database, onProgress: (done) => onProgress?.(done / 2) });
   if (schema.status === 'refused') throw refusal(name, schema);
   const columns = columnsOf(schema, []);
   if (columns.length === 0) throw new LakewrightError(`${name} is empty, so it has no columns to query.`);

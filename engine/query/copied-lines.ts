@@ -24,15 +24,21 @@ class Copy {
   }
 
   pause(): Promise<unknown> {
-    return Promise.race([this.ended, sleep(POLL_MS)]);
+    return Promise.race([this.ended, sleep(POLL_MS, undefined, { ref: false })]);
   }
 }
 
 /**
  * The rows of a SELECT as DuckDB's CSV writer gives them, in blocks that each end in a newline. DuckDB writes them to a
  * temporary file, which is read as it grows. That is several times as fast as fetching the values one by one.
+ * @param hold no row is given before it resolves. If it rejects, the query is stopped.
  */
-export async function* copiedLines(connection: DuckDBConnection, select: string, options = ''): AsyncIterable<Buffer> {
+export async function* copiedLines(
+  connection: DuckDBConnection,
+  select: string,
+  options = '',
+  hold?: Promise<void>,
+): AsyncIterable<Buffer> {
   const folder = mkdtempSync(join(tmpdir(), 'lakewright-'));
   const file = join(folder, 'rows');
   const remove = (): void => rmSync(folder, { recursive: true, force: true });
@@ -44,14 +50,18 @@ export async function* copiedLines(connection: DuckDBConnection, select: string,
   try {
     const started = await growingIfNeeded(connection, async () => {
       copy = new Copy(connection, statement);
+      await hold;
       while (copy.isRunning && !statSync(file, { throwIfNoEntry: false })?.size) await copy.pause();
       if (!copy.isRunning) await copy.finished;
       return copy;
     });
     yield* follow(file, started);
   } finally {
-    interrupt();
-    await copy?.ended;
+    // An interrupt is lost if the statement has not begun.
+    while (copy?.isRunning) {
+      interrupt();
+      await copy.pause();
+    }
     forget();
     remove();
   }

@@ -63,8 +63,15 @@ export function withEngine<T>(work: (database: Database) => Promise<T>, memory =
   }, settings);
 }
 
-/** Compiled SQL as a result. The query runs when its rows are read. */
-export function resultOfCompiled(connection: DuckDBConnection, { sql, columns: typed }: Rows): Result {
+/**
+ * Compiled SQL as a result. The query runs when its rows are read.
+ * @param hold no row is given before it resolves. If it rejects, the query is stopped.
+ */
+export function resultOfCompiled(
+  connection: DuckDBConnection,
+  { sql, columns: typed }: Rows,
+  hold?: Promise<void>,
+): Result {
   const columns = typed.map(({ name, type }, index) => ({
     name: name ?? `_col${index}`,
     kind: cellKind(type),
@@ -78,7 +85,7 @@ export function resultOfCompiled(connection: DuckDBConnection, { sql, columns: t
   async function* lines(format: LineFormat | 'cells'): AsyncIterable<Buffer> {
     const { items, options } = copyForm(format, columns);
     try {
-      yield* copiedLines(connection, `SELECT ${items} FROM ${source}`, options);
+      yield* copiedLines(connection, `SELECT ${items} FROM ${source}`, options, hold);
     } catch (error) {
       throw engineError(error);
     }

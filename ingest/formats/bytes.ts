@@ -31,9 +31,14 @@ export function inflateHead(head: Uint8Array): Buffer {
   return Buffer.concat(pieces);
 }
 
+async function* copies(chunks: Chunks): AsyncIterable<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(chunk);
+}
+
 export async function* inflate(chunks: Chunks): AsyncIterable<Buffer> {
   try {
-    yield* pipeline(chunks, createGunzip({ chunkSize: BLOCK_BYTES }), () => {}) as AsyncIterable<Buffer>;
+    // zlib asks for the next chunk before it has finished with this one, which may be borrowed.
+    yield* pipeline(copies(chunks), createGunzip({ chunkSize: BLOCK_BYTES }), () => {}) as AsyncIterable<Buffer>;
   } catch (error) {
     if (!String((error as NodeJS.ErrnoException).code).startsWith('Z_')) throw error;
     throw new FileFault({ cause: cause('gzip') });
@@ -109,7 +114,7 @@ function endOfCharacters(bytes: Buffer): number {
   return bytes.findLastIndex((byte) => byte < 0x80 && byte !== CARRIAGE_RETURN) + 1;
 }
 
-/** Walks a whole text. It goes on after each block while `afterBlock` gives true. */
+/** Walks a whole text, and keeps none of its chunks. It goes on after each block while `afterBlock` gives true. */
 export async function walkText(
   source: TextSource,
   walker: Walker,
@@ -142,7 +147,7 @@ export async function walkText(
     bytes = joint > 0 ? bytes.subarray(joint) : Buffer.concat([rest, bytes]);
     const end = endOfLines(bytes) || (walker.takesPartLines ? endOfCharacters(bytes) : 0);
     walkInSlices(bytes.subarray(0, end));
-    rest = bytes.subarray(end);
+    rest = Buffer.from(bytes.subarray(end));
     if (rest.length > 4 * LONGEST_ROW) walker.refuse(cause('longRow'));
     if (!(await afterBlock())) return;
   }

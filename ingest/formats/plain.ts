@@ -148,7 +148,8 @@ export function compilePlain(patterns: readonly string[]): RegExp[] {
 /** Where the plain row that starts at `start` ends. If no plain row starts there, that is `start`. */
 export function endOfPlainRow(patterns: readonly RegExp[], text: string, start: number): number {
   let at = start;
-  for (const pattern of patterns) {
+  for (let index = 0; index < patterns.length; index++) {
+    const pattern = patterns[index] as RegExp;
     pattern.lastIndex = at;
     if (!pattern.test(text)) return start;
     at = pattern.lastIndex;

@@ -33,6 +33,8 @@ export interface RowVisitor {
   row(row: RawRow, line: number): void;
   /** A row that is not blank, above or below the table. The header is one. */
   outside?(row: RawRow, line: number): void;
+  /** Each row or run of blank lines that had to be looked at, as it is written, with its line end. */
+  unmatched?(text: string, line: number): void;
 }
 
 export interface WalkOptions {
@@ -102,12 +104,14 @@ export class RowWalker implements Walker {
     }
     const filled = skipBlankRows(text, from, this.dialect.delimiter);
     if (filled > from) {
+      visitor.unmatched?.(text.slice(from, filled), this.line);
       visitor.blankRows?.(text.slice(from, filled));
       this.line += countLines(text, from, filled);
       return filled;
     }
     const row = this.rowAt(text, from, isLast);
     if (!row) return from;
+    visitor.unmatched?.(text.slice(from, row.end), this.line);
     if (isBlankRow(row)) visitor.blankRows?.(row.text);
     else if (this.linesLeft <= 0) visitor.outside?.(row, this.line);
     else {

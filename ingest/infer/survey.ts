@@ -32,6 +32,7 @@ const notationOf = (read: ReadOptions): Notation => ({ ...declaredNotation(read)
 /** Sees every row of a file. Malformed rows say nothing about types: converting the file refuses them. */
 abstract class Survey implements RowVisitor {
   plain: readonly RegExp[] = [];
+  lineEnd?: string;
   private malformed = 0;
   protected firstFault?: ReadFault;
 
@@ -53,7 +54,7 @@ abstract class Survey implements RowVisitor {
 
 const FIRST_COMPILE_AFTER_ROWS = 200;
 
-class DelimitedSurvey extends Survey {
+export class DelimitedSurvey extends Survey {
   private readonly signs: Set<Sign>[];
   private rowsRead = 0;
   private nextCompile = FIRST_COMPILE_AFTER_ROWS;
@@ -61,6 +62,8 @@ class DelimitedSurvey extends Survey {
   private readonly timeFormats: (TimeFormat | undefined)[] = [];
   private readonly notation: Notation;
   private readonly roles: LineRoles;
+  /** Rows that these do not take for data are never passed over. */
+  protected guard: LineRoles;
   /** Rows with only a first field wait, because the last of them may be notes. */
   private readonly lone: { readonly row: RawRow; readonly line: number }[] = [];
   readonly walker: RowWalker;
@@ -70,9 +73,10 @@ class DelimitedSurvey extends Survey {
     read: ReadOptions,
   ) {
     super();
+    this.lineEnd = dialect.lineEnd;
     this.signs = dialect.header.map(() => new Set());
     this.notation = inDialect(notationOf(read), dialect);
-    this.roles = new LineRoles(dialect, read);
+    this.roles = this.guard = new LineRoles(dialect, read);
     this.walker = new RowWalker(dialect, this);
   }
 
@@ -111,7 +115,7 @@ class DelimitedSurvey extends Survey {
     if (padded || fields.join() === this.compiled) return;
     this.compiled = fields.join();
     const firstText = this.signs.findIndex((signs) => signs.has('string'));
-    this.plain = compilePlain(rowPatterns(fields, this.roles, firstText < 0 ? fields.length : firstText));
+    this.plain = compilePlain(rowPatterns(fields, this.guard, firstText < 0 ? fields.length : firstText));
   }
 
   /** Alternatives for the times that are written as one just seen, and show no other order than their column has. */

@@ -89,7 +89,7 @@ function wholeNumberRules<T extends ScalarType>(bits: 32 | 64): ScalarRules<T> {
 }
 
 /** The converter drops the sign of a zero, and DuckDB keeps it. */
-const signOfNonZero = (mark = '.'): string => `(?:-(?=0*[${mark}]?0*[1-9]))?`;
+export const signOfNonZero = (mark = '.'): string => `(?:-(?=0*[${mark}]?0*[1-9]))?`;
 
 function plainDecimal(whole: number, scale: number, mark: string | undefined, sign = '-?', exponent = ''): string {
   const digits = whole > 0 ? `[0-9]{1,${whole}}` : '0';

@@ -2,6 +2,7 @@ import { cause } from '../../model/files/read-causes';
 import { Clues, type Notation } from './notation';
 import { bareAmount, numberUnder, significant } from './numbers';
 import { NULL_WORD } from './problem';
+import { signOfNonZero } from './scalars';
 import { PLAIN_CLOCK, PLAIN_DATE } from './time-formats';
 import { MONTH_ONLY, parseTime } from './times';
 
@@ -27,14 +28,26 @@ export type Sign =
   | 'null-word'
   | 'amount';
 
-/** For the commonest signs, a pattern of values that show nothing else. */
+/** Fractions of up to 17 digits whose mark cannot group thousands. Short ones are matched without counting ahead. */
+function fractionPattern(mark: string): string {
+  const fraction = (most: number): string => `[${mark}](?![0-9]{3}(?![0-9]))[0-9]{1,${most}}`;
+  const long = `(?![0-9${mark}]{16})[0-9]{1,12}[${mark}][0-9]+`;
+  const fromOne = `[1-9](?:${fraction(16)}|[0-9](?:${fraction(15)}|[0-9](?:${fraction(14)}|${long})))`;
+  return `${signOfNonZero(mark)}(?:${fromOne}|0?[${mark}](?:0{0,9}[1-9][0-9]{0,16}|0{1,16}))`;
+}
+
+/**
+ * For the commonest signs, a pattern of values that show nothing else. If one value with a sign is plain in the column
+ * that is inferred for it, so is every value that the sign's pattern matches. No value matches in two ways, or
+ * a row that fails would be tried in every combination of them.
+ */
 export const SIGN_PATTERNS: Partial<Record<Sign, string>> = {
   boolean: 'true|false|True|False|TRUE|FALSE',
-  bigint: '-?(?:0|[1-9][0-9]{0,14})',
-  long: '-?[1-9][0-9]{0,17}',
-  point: '-?(?![1-9][0-9]{0,2}\\.[0-9]{3}(?![0-9]))(?![0-9.]{19})(?:0|[1-9][0-9]*)?\\.[0-9]+',
+  bigint: '-?[1-9][0-9]{0,14}|0',
+  long: '-?[1-9][0-9]{15,17}',
+  point: fractionPattern('.'),
   point3: '-?[1-9][0-9]{0,2}\\.[0-9]{3}',
-  comma: '-?(?![1-9][0-9]{0,2},[0-9]{3}(?![0-9]))(?![0-9,]{19})(?:0|[1-9][0-9]*)?,[0-9]+',
+  comma: fractionPattern(','),
   comma3: '-?[1-9][0-9]{0,2},[0-9]{3}',
   date: PLAIN_DATE,
   timestamp: PLAIN_DATE + PLAIN_CLOCK,
