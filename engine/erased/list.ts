@@ -5,7 +5,7 @@ import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
 import { subjectsIn } from '../../model/privacy/subjects';
 import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
 import { ENTRY_BYTES, hintOn, lengthAt, ListKey } from './list-key';
-import { isWord, standsAlone, writtenForms, type Sought } from './mention-rule';
+import { IS_WORD, standsAlone, writtenForms, type Sought } from './mention-rule';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
@@ -58,12 +58,13 @@ class List {
   /** Looks up each span of the text that stands on its own and is as long as an entry. */
   isMentioned(text: string): boolean {
     const { lengths, subject } = this;
+    const isWord = IS_WORD;
     for (let from = 0; from < Math.min(text.length, SEARCHED_CHARACTERS); from++) {
-      if (from > 0 && isWord(text.charCodeAt(from - 1))) continue;
+      if (from > 0 && isWord[text.charCodeAt(from - 1)]) continue;
       for (let index = 0, hint = this.key.seed, at = from; index < lengths.length; index++) {
         const to = from + lengths[index]!;
         if (to > text.length) break;
-        if (to < text.length && isWord(text.charCodeAt(to))) continue;
+        if (to < text.length && isWord[text.charCodeAt(to)]) continue;
         hint = hintOn(hint, text, at, to);
         at = to;
         const start = this.placeOf(hint);

@@ -8,10 +8,8 @@ export interface Sought extends People {
   isMentioned(subject: string, text: string | Buffer): boolean;
 }
 
-const IS_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[A-Za-z\d]/.test(String.fromCharCode(code))));
-
-/** A quick first test, for a byte or a character code: no id stands on its own next to such a one. */
-export const isWord = (code: number): boolean => code < 128 && IS_WORD[code] === 1;
+/** A quick first test, by byte or character code: no id stands on its own next to one that has a 1. */
+export const IS_WORD = Uint8Array.from({ length: 256 }, (_, code) => Number(/[A-Za-z\d]/.test(String.fromCharCode(code))));
 
 // Scripts without spaces are left out, because their letters stand next to every id.
 const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;

@@ -1,4 +1,4 @@
-import { isWord, standsAlone } from '../erased/mention-rule';
+import { IS_WORD, standsAlone } from '../erased/mention-rule';
 
 type Span = [from: number, to: number];
 
@@ -9,6 +9,14 @@ const LONGEST_STRIDE = 16;
 /** So few of a table's places are taken that nearly every other text finds its own empty. */
 const PLACES_PER_ID = 128;
 const [FEWEST_BITS, MOST_BITS] = [14, 22];
+
+/** For this many ids, a search for each is quicker. */
+const MOST_SEARCHES = 4;
+
+// In the built code, each use of an import is a call.
+const isWord = IS_WORD;
+const mayStart = (bytes: Buffer, from: number): boolean => from === 0 || (from > 0 && isWord[bytes[from - 1]!] === 0);
+const mayEnd = (bytes: Buffer, to: number): boolean => to === bytes.length || isWord[bytes[to]!] === 0;
 
 const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
 
@@ -60,8 +68,19 @@ export class Mentions {
 
   /** Where ids stand with no letter or digit next to them, in order. */
   spans(bytes: Buffer): Span[] {
+    return this.ids.size > MOST_SEARCHES ? this.byGrams(bytes) : this.bySearches(bytes);
+  }
+
+  private bySearches(bytes: Buffer): Span[] {
     const found: Span[] = [];
-    if (this.ids.size === 0) return found;
+    for (const id of this.ids)
+      for (let at = -1; (at = bytes.indexOf(id, at + 1, 'latin1')) >= 0; )
+        if (mayStart(bytes, at) && mayEnd(bytes, at + id.length)) found.push([at, at + id.length]);
+    return found.sort(([a, endOfA], [b, endOfB]) => a - b || endOfA - endOfB);
+  }
+
+  private byGrams(bytes: Buffer): Span[] {
+    const found: Span[] = [];
     const { grams, gramMask, shift, stride } = this;
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     const last = bytes.length - GRAM_BYTES;
@@ -70,16 +89,15 @@ export class Mentions {
       while (distances !== 0) {
         const distance = 31 - Math.clz32(distances);
         distances ^= 1 << distance;
-        if (distance <= at) this.noteIds(bytes, at - distance, found);
+        if (mayStart(bytes, at - distance)) this.noteIds(bytes, at - distance, found);
       }
     }
     // An id that is shorter than a whole gram can start after the last one.
-    for (let at = Math.max(0, last + 1); at < bytes.length; at++) this.noteIds(bytes, at, found);
+    for (let at = Math.max(0, last + 1); at < bytes.length; at++) if (mayStart(bytes, at)) this.noteIds(bytes, at, found);
     return found;
   }
 
   private noteIds(bytes: Buffer, from: number, found: Span[]): void {
-    if (from > 0 && isWord(bytes[from - 1]!)) return;
     const { lengths, hashes, shift } = this;
     for (let index = 0, hash = 0, at = from; index < lengths.length; index++) {
       const to = from + lengths[index]!;
@@ -88,7 +106,7 @@ export class Mentions {
       at = to;
       if (hashes[hash >>> shift] === 0) {
         if (index === 0) return;
-      } else if ((to === bytes.length || !isWord(bytes[to]!)) && this.ids.has(bytes.toString('latin1', from, to)))
+      } else if (mayEnd(bytes, to) && this.ids.has(bytes.toString('latin1', from, to)))
         found.push([from, to]);
     }
   }

@@ -59,7 +59,7 @@ test('a request finds the spans that a search at every place finds', () => {
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
   const textOf = (length) => Array.from({ length }, () => 'ab1-  '[below(6)]).join('');
   for (let round = 0; round < 300; round++) {
-    const ids = Array.from({ length: 1 + below(5) }, () => textOf(1 + (round % 25) + below(4)));
+    const ids = Array.from({ length: 1 + below(12) }, () => textOf(1 + (round % 25) + below(4)));
     const text = Array.from({ length: 8 }, () => textOf(below(3)) + ids[below(ids.length)]).join('');
     const expected = [...text].flatMap((_, from) =>
       [...new Set(ids)]
