@@ -38,12 +38,8 @@ export class RecordSearch {
   }
 
   /** The ids of the records that their rows in the table came from. */
-  get knownRecords(): string[] {
-    return [...this.rowsOfRecord.keys()] as string[];
-  }
-
-  isKnown({ id }: SourceRecord): boolean {
-    return this.rowsOfRecord.has(id);
+  get knownRecords(): Set<string> {
+    return new Set(this.rowsOfRecord.keys() as Iterable<string>);
   }
 
   /** Calls may overlap. */

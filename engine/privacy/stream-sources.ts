@@ -1,10 +1,8 @@
-import { isUtf8 } from 'node:buffer';
 import type { RepairSettings } from '../../model/repair/settings';
-import { mayBeEscaped } from '../erased/mention-rule';
 import { envelopeOf, isEnvelope } from '../streams/envelope';
 import { inSlices } from '../streams/parquet-rows';
 import { failedRecordsIn } from '../repair/firehose-errors';
-import { batchIn, KeptRecords, NEWLINE, type PackedRecord } from '../streams/kept';
+import { batchIn, KeptRecords } from '../streams/kept';
 import type { SourceRecord } from '../streams/records';
 import {
   atVersion,
@@ -16,8 +14,8 @@ import {
   type Stored,
 } from './findings';
 import type { ErasureJob } from './job';
-import { Mentions } from './mentions';
 import { RecordSearch } from './record-search';
+import { Suspects } from './suspects';
 import { findingRows } from './table-files';
 
 export const ERASED = '(erased)';
@@ -28,37 +26,6 @@ export const streamOf = ({ site: { dataset } }: ErasureJob): RepairSettings =>
 const searchOf = (job: ErasureJob): Promise<RecordSearch> =>
   job.once('records', async () => new RecordSearch(job, await leadsOf(job, 'ids', findingRows)));
 
-/** Whether every id in these bytes stands there as it is, with no compression, other encoding or escape. */
-const isVerbatim = (bytes: Buffer): boolean =>
-  isUtf8(bytes) && !bytes.includes(0) && !bytes.includes('\\u') && !bytes.includes('&#');
-
-/** Whether a record can give one of the ids only if it holds that id's own bytes. The others then need no reading. */
-function idsAreVerbatim(job: ErasureJob): boolean {
-  const { changes, read } = streamOf(job);
-  const areText = job.columns.every(({ identifies, type }) => !identifies || type.kind === 'string');
-  return areText && !job.site.hasTransform && !changes && !read?.escape && !job.ids.some(mayBeEscaped);
-}
-
-/** The records of a batch that may be the people's. */
-function suspectsIn(job: ErasureJob, search: RecordSearch, body: Buffer, unpack: () => PackedRecord[]): PackedRecord[] {
-  if (!job.once('verbatim', () => idsAreVerbatim(job))) return unpack();
-  const start = body.indexOf(NEWLINE);
-  // The first list of the index has the records' ids.
-  const [ids, lines] = [body.subarray(0, body.indexOf(']')), body.subarray(start)];
-  const [isPlain, spans] = [isVerbatim(lines), job.mentions.spans(lines)];
-  const known = job.once('known records', () => new Mentions(search.knownRecords)).spans(ids).length;
-  if (isPlain && spans.length + known === 0) return [];
-  const records = unpack();
-  let next = 0;
-  const suspects = records.filter((record) => {
-    const first = next;
-    while (next < spans.length && start + spans[next]![0] < record.end) next++;
-    return next > first || !(isPlain || isVerbatim(record.data));
-  });
-  // An earlier transform may have given a record an id that its bytes do not have.
-  return suspects.filter((record) => search.isKnown(record)).length < known ? records : suspects;
-}
-
 async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings): Promise<void> {
   const [stream, search] = [streamOf(job), await searchOf(job)];
   const name = batchIn(stored.key.slice(stream.sources.length)) as string;
@@ -66,7 +33,7 @@ async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings)
   const body = await kept.sourceBytes(name);
   if (!body) return;
   let records: SourceRecord[] = [];
-  const suspects = suspectsIn(job, search, body, () => (records = kept.unpack(name, body)));
+  const suspects = job.once('suspects', () => new Suspects(job, stream, search.knownRecords)).in(body, () => (records = kept.unpack(name, body)));
   let [erased, place] = [0, 0];
   for (const slice of inSlices<SourceRecord>([...suspects])) {
     const redaction = await search.redact(slice);
