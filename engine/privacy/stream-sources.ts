@@ -3,7 +3,7 @@ import { envelopeOf, isEnvelope } from '../streams/envelope';
 import { inSlices } from '../streams/parquet-rows';
 import { failedRecordsIn } from '../repair/firehose-errors';
 import { batchIn, KeptRecords } from '../streams/kept';
-import type { SourceRecord } from '../streams/records';
+import { BatchBytes } from './batch-bytes';
 import {
   atVersion,
   examineAll,
@@ -32,18 +32,20 @@ async function examineBatch(job: ErasureJob, stored: Stored, findings: Findings)
   const kept = new KeptRecords(atVersion(job.work.store, stored.version), stream, findings.staging);
   const body = await kept.sourceBytes(name);
   if (!body) return;
-  let records: SourceRecord[] = [];
-  const suspects = job.once('suspects', () => new Suspects(job, stream, search.knownRecords)).in(body, () => (records = kept.unpack(name, body)));
-  let [erased, place] = [0, 0];
-  for (const slice of inSlices<SourceRecord>([...suspects])) {
-    const redaction = await search.redact(slice);
+  const batch = new BatchBytes(body, job.work.store.location(stored.key));
+  const suspects = job.once('suspects', () => new Suspects(job, stream, search.knownRecords));
+  const replaced = new Map<number, Buffer>();
+  let erased = 0;
+  for (const positions of inSlices(suspects.in(batch))) {
+    const records = positions.map((position) => batch.recordAt(position));
+    const redaction = await search.redact(records);
     for (const [index, record] of redaction.records.entries())
-      records[(place = records.indexOf(slice[index]!, place))] = record;
+      if (record !== records[index]) replaced.set(positions[index]!, record.data);
     for (const id of redaction.erased) findings.ids.push(id);
     erased += redaction.erased.length;
   }
-  // Without an await, the records are not kept alive while they are compressed.
-  if (erased > 0 && findings.match(stored, { sources: erased })) return kept.putSources({ name, records });
+  // Without an await, the batch is not kept alive while its successor is compressed.
+  if (erased > 0 && findings.match(stored, { sources: erased })) return kept.putPacked(name, ...batch.with(replaced));
 }
 
 export const redactingSources: ErasurePhase = {

@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import type { RepairSettings } from '../../model/repair/settings';
 import { mayBeEscaped } from '../erased/mention-rule';
 import { markOf } from '../streams/input';
-import { NEWLINE, type PackedRecord } from '../streams/kept';
-import type { RepairSettings } from '../../model/repair/settings';
+import type { BatchBytes } from './batch-bytes';
 import type { ErasureJob } from './job';
-import { Mentions } from './mentions';
 
 /** How each of Lakewright's own records starts, up to the first space. Only its first byte is not UTF-8. */
 const OWN_START = markOf('').subarray(0, markOf('').indexOf(' ') + 1);
@@ -18,28 +17,30 @@ function isVerbatim(bytes: Buffer): boolean {
   return isUtf8(bytes.subarray(from));
 }
 
-/** The records that are not verbatim, found by halving, because most batches have few. */
-function disguised(body: Buffer, records: readonly PackedRecord[]): readonly PackedRecord[] {
-  const [first, last, half] = [records[0], records.at(-1), records.length >> 1];
-  if (!first || !last || isVerbatim(body.subarray(first.end - first.length, last.end))) return [];
-  return half === 0 ? records : [records.slice(0, half), records.slice(half)].flatMap((part) => disguised(body, part));
+/** The positions of the records in this range that are not verbatim, found by halving, because most batches have few. */
+function disguised(batch: BatchBytes, from: number, to: number): number[] {
+  if (from === to || isVerbatim(batch.body.subarray(batch.startOf(from), batch.ends[to - 1]))) return [];
+  const middle = (from + to) >>> 1;
+  return middle === from ? [from] : [...disguised(batch, from, middle), ...disguised(batch, middle, to)];
 }
 
-const ENDING = { characters: 6, bits: 22 };
+const ENDING_BYTES = 8;
+const ENDING_BITS = 22;
+const QUOTE = '"'.charCodeAt(0);
 
-/** A hash of the end of a record's id, where neighbours differ. It costs a tenth of a look into a `Set`. */
-function endingOf(id: string): number {
+/** A hash of the end of a record's id, where neighbours differ. It rules out other ids without making a string. */
+function endingOf(bytes: Buffer, end: number): number {
   let hash = 0;
-  for (let at = Math.max(0, id.length - ENDING.characters); at < id.length; at++) hash = (Math.imul(hash, 17) + id.charCodeAt(at)) | 0;
-  return hash & (2 ** ENDING.bits - 1);
+  for (let at = end - 1; at >= Math.max(0, end - ENDING_BYTES) && bytes[at] !== QUOTE; at--)
+    hash = Math.imul(hash + bytes[at]!, 0x9e3779b1);
+  return hash >>> (32 - ENDING_BITS);
 }
 
 /** Picks the records of a batch that may be the people's, so that the others need no reading. */
 export class Suspects {
   /** Whether a record can give one of the ids only if it holds that id's own bytes. */
   private readonly idsAreVerbatim: boolean;
-  private readonly knownEndings = new Uint8Array(2 ** ENDING.bits);
-  private knownIds?: Mentions;
+  private readonly knownEndings = new Uint8Array(2 ** ENDING_BITS);
 
   /** @param known the ids of the records that their rows came from. An earlier transform may have made up the id. */
   constructor(
@@ -49,31 +50,23 @@ export class Suspects {
   ) {
     const areText = job.columns.every(({ identifies, type }) => !identifies || type.kind === 'string');
     this.idsAreVerbatim = areText && !job.site.hasTransform && !changes && !read?.escape && !job.ids.some(mayBeEscaped);
-    for (const id of known) this.knownEndings[endingOf(id)] = 1;
+    for (const id of known) this.knownEndings[endingOf(Buffer.from(id), id.length)] = 1;
   }
 
-  /** @param unpack gives all of the records. It is not called if the bytes show that none is a suspect. */
-  in(body: Buffer, unpack: () => PackedRecord[]): PackedRecord[] {
-    if (!this.idsAreVerbatim) return unpack();
-    const start = body.indexOf(NEWLINE);
-    const lines = body.subarray(start);
-    const [isPlain, spans] = [isVerbatim(lines), this.job.mentions.spans(lines)];
-    if (isPlain && spans.length === 0 && !this.namesKnown(body.subarray(0, start))) return [];
-    const records = unpack();
-    const unclear = new Set(isPlain ? [] : disguised(body, records));
-    let next = 0;
-    return records.filter((record) => {
-      const first = next;
-      while (next < spans.length && start + spans[next]![0] < record.end) next++;
-      return next > first || (!isPlain && unclear.has(record)) || this.isKnown(record);
-    });
-  }
-
-  private isKnown({ id }: PackedRecord): boolean {
-    return this.knownEndings[endingOf(id)] === 1 && this.known.has(id);
-  }
-
-  private namesKnown(index: Buffer): boolean {
-    return (this.knownIds ??= new Mentions([...this.known])).spans(index).length > 0;
+  /** Their positions, in order. */
+  in(batch: BatchBytes): number[] {
+    if (!this.idsAreVerbatim) return [...batch.ends.keys()];
+    const lines = batch.body.subarray(batch.start);
+    const suspects = new Set(isVerbatim(lines) ? [] : disguised(batch, 0, batch.ends.length));
+    let position = 0;
+    for (const [from] of this.job.mentions.spans(lines)) {
+      while (batch.ends[position]! <= batch.start + from) position++;
+      suspects.add(position);
+    }
+    if (this.known.size > 0)
+      batch.idEnds.forEach((end, each) => {
+        if (this.knownEndings[endingOf(batch.body, end)] === 1 && this.known.has(batch.idAt(each))) suspects.add(each);
+      });
+    return [...suspects].sort((a, b) => a - b);
   }
 }
