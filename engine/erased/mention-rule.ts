@@ -9,7 +9,9 @@ export interface Sought extends People {
 }
 
 /** A quick first test, by byte or character code: no id stands on its own next to one that has a 1. */
-export const IS_WORD = Uint8Array.from({ length: 256 }, (_, code) => Number(/[A-Za-z\d]/.test(String.fromCharCode(code))));
+export const IS_WORD = Uint8Array.from({ length: 256 }, (_, code) =>
+  Number(/[A-Za-z\d]/.test(String.fromCharCode(code))),
+);
 
 // Scripts without spaces are left out, because their letters stand next to every id.
 const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;

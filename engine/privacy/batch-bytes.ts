@@ -3,6 +3,7 @@ import { NEWLINE, PackedRecord } from '../streams/kept';
 
 const VERSION = Buffer.from('{"version":1,');
 const QUOTE = '"'.charCodeAt(0);
+const BETWEEN_IDS = '","'.length;
 
 interface Index {
   readonly start: number;
@@ -13,8 +14,8 @@ interface Index {
 }
 
 /**
- * A batch of sources, of which a few records are read or replaced by their positions. The others stay bytes: to unpack
- * and pack them all would cost more than to compress them.
+ * A batch of sources, of which a few records are read or replaced by their positions. The others stay bytes, because
+ * an erasure of many people changes every batch.
  */
 export class BatchBytes {
   /** Where the index ends. */
@@ -41,8 +42,7 @@ export class BatchBytes {
     for (let at = from + 1; at < to; at++) {
       if (body[at] !== QUOTE) continue;
       ends.push(at);
-      // Past the comma and the next opening quote.
-      at += 2;
+      at += BETWEEN_IDS - 1;
     }
     return (this.foundQuotes = ends);
   }
@@ -51,14 +51,23 @@ export class BatchBytes {
     return this.index.ends;
   }
 
+  idStartOf(position: number): number {
+    return position === 0 ? this.ids[0] + 1 : this.idEnds[position - 1]! + BETWEEN_IDS;
+  }
+
   idAt(position: number): string {
-    const { idEnds } = this;
-    return this.body.toString('latin1', position === 0 ? this.ids[0] + 1 : idEnds[position - 1]! + 3, idEnds[position]);
+    return this.body.toString('latin1', this.idStartOf(position), this.idEnds[position]);
   }
 
   recordAt(position: number): PackedRecord {
     const { start, arrivals, ends } = this.index;
-    return new PackedRecord(this.idAt(position), start + arrivals[position]!, this.body, this.startOf(position), ends[position]!);
+    return new PackedRecord(
+      this.idAt(position),
+      start + arrivals[position]!,
+      this.body,
+      this.startOf(position),
+      ends[position]!,
+    );
   }
 
   /** Where a record starts within the body. */

@@ -20,7 +20,7 @@ const mayEnd = (bytes: Buffer, to: number): boolean => to === bytes.length || is
 
 const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
 
-function hashOn(hash: number, bytes: Buffer, from: number, to: number): number {
+export function hashOn(hash: number, bytes: Buffer, from: number, to: number): number {
   for (let at = from; at < to; at++) hash = scattered(hash + bytes[at]!);
   return hash;
 }
@@ -74,7 +74,7 @@ export class Mentions {
   private bySearches(bytes: Buffer): Span[] {
     const found: Span[] = [];
     for (const id of this.ids)
-      for (let at = -1; (at = bytes.indexOf(id, at + 1, 'latin1')) >= 0; )
+      for (let at = -1; (at = bytes.indexOf(id, at + 1, 'latin1')) >= 0;)
         if (mayStart(bytes, at) && mayEnd(bytes, at + id.length)) found.push([at, at + id.length]);
     return found.sort(([a, endOfA], [b, endOfB]) => a - b || endOfA - endOfB);
   }
@@ -93,7 +93,8 @@ export class Mentions {
       }
     }
     // An id that is shorter than a whole gram can start after the last one.
-    for (let at = Math.max(0, last + 1); at < bytes.length; at++) if (mayStart(bytes, at)) this.noteIds(bytes, at, found);
+    for (let at = Math.max(0, last + 1); at < bytes.length; at++)
+      if (mayStart(bytes, at)) this.noteIds(bytes, at, found);
     return found;
   }
 
@@ -106,8 +107,7 @@ export class Mentions {
       at = to;
       if (hashes[hash >>> shift] === 0) {
         if (index === 0) return;
-      } else if (mayEnd(bytes, to) && this.ids.has(bytes.toString('latin1', from, to)))
-        found.push([from, to]);
+      } else if (mayEnd(bytes, to) && this.ids.has(bytes.toString('latin1', from, to))) found.push([from, to]);
     }
   }
 }

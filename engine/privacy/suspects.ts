@@ -4,6 +4,7 @@ import { mayBeEscaped } from '../erased/mention-rule';
 import { markOf } from '../streams/input';
 import type { BatchBytes } from './batch-bytes';
 import type { ErasureJob } from './job';
+import { hashOn } from './mentions';
 
 /** How each of Lakewright's own records starts, up to the first space. Only its first byte is not UTF-8. */
 const OWN_START = markOf('').subarray(0, markOf('').indexOf(' ') + 1);
@@ -26,15 +27,10 @@ function disguised(batch: BatchBytes, from: number, to: number): number[] {
 
 const ENDING_BYTES = 8;
 const ENDING_BITS = 22;
-const QUOTE = '"'.charCodeAt(0);
 
 /** A hash of the end of a record's id, where neighbours differ. It rules out other ids without making a string. */
-function endingOf(bytes: Buffer, end: number): number {
-  let hash = 0;
-  for (let at = end - 1; at >= Math.max(0, end - ENDING_BYTES) && bytes[at] !== QUOTE; at--)
-    hash = Math.imul(hash + bytes[at]!, 0x9e3779b1);
-  return hash >>> (32 - ENDING_BITS);
-}
+const endingOf = (bytes: Buffer, from = 0, to = bytes.length): number =>
+  hashOn(0, bytes, Math.max(from, to - ENDING_BYTES), to) >>> (32 - ENDING_BITS);
 
 /** Picks the records of a batch that may be the people's, so that the others need no reading. */
 export class Suspects {
@@ -50,7 +46,7 @@ export class Suspects {
   ) {
     const areText = job.columns.every(({ identifies, type }) => !identifies || type.kind === 'string');
     this.idsAreVerbatim = areText && !job.site.hasTransform && !changes && !read?.escape && !job.ids.some(mayBeEscaped);
-    for (const id of known) this.knownEndings[endingOf(Buffer.from(id), id.length)] = 1;
+    for (const id of known) this.knownEndings[endingOf(Buffer.from(id))] = 1;
   }
 
   /** Their positions, in order. */
@@ -63,10 +59,12 @@ export class Suspects {
       while (batch.ends[position]! <= batch.start + from) position++;
       suspects.add(position);
     }
-    if (this.known.size > 0)
-      batch.idEnds.forEach((end, each) => {
-        if (this.knownEndings[endingOf(batch.body, end)] === 1 && this.known.has(batch.idAt(each))) suspects.add(each);
-      });
+    const { body } = batch;
+    const idEnds = this.known.size > 0 ? batch.idEnds : [];
+    for (let each = 0; each < idEnds.length; each++) {
+      const mayBeKnown = this.knownEndings[endingOf(body, batch.idStartOf(each), idEnds[each])] === 1;
+      if (mayBeKnown && this.known.has(batch.idAt(each))) suspects.add(each);
+    }
     return [...suspects].sort((a, b) => a - b);
   }
 }

@@ -116,6 +116,24 @@ test("a row leads to its source when today's transform no longer gives its id", 
   expect([await lake.holding('ANN-1'), (await lake.holding('BOB')).length]).toEqual([[], 1]);
 });
 
+test('a batch shows her without her id in its bytes: by a row, an escape or gzip, also after another erasure', async () => {
+  const code = `(input) => ({ ...input, who: input.who.toLowerCase() })`;
+  const first = stream('visits', { columns, partition: { by: 'at' }, transform: transformOf(code) });
+  const { folder, target } = lakeOf({ datasets: [first] });
+  const others = asRecords(['a', 'b', 'c', 'd', 'e'].map((who, n) => row(who, n)));
+  const rejected = JSON.stringify(row('ann-1', 1, { n: 'x', note: 'secret' }));
+  const hers = [
+    Buffer.from(JSON.stringify(row('ANN-1', 1, { note: 'secret' }))),
+    Buffer.from(rejected.replace('ann', '\\u0061nn')),
+    gzipSync(rejected),
+  ];
+  for (const [place, record] of hers.entries()) await deliver(target, first, others.toSpliced(2 * place, 0, record));
+  const lake = lakeOf({ datasets: [visits] }, { folder });
+  await lake.erase(['b']);
+  expect((await erased(lake)).removed.visits).toMatchObject({ table: 1, sources: 3 });
+  expect([await lake.holding('secret'), (await lake.rows(ALL)).length]).toEqual([[], 12]);
+});
+
 test('a source leads to rows that landed before their column of ids was declared', async () => {
   const { who: _who, ...anonymous } = columns;
   const first = stream('visits', { columns: anonymous, partition: { by: 'at' } });
