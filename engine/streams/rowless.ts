@@ -45,17 +45,29 @@ export class Rowless {
   /**
    * Counts the verdict's latest input as erased, and takes back its rejections, if it is one of these people's.
    * @param id the input's, or the record's if none of it can be read.
+   * @param asSent reads the input again, where a transform may have taken something out of it.
    */
-  leaveOut(verdict: Verdict & { readonly people?: Sought }, record: SourceRecord, id: string, input: unknown): void {
+  leaveOut(
+    verdict: Verdict & { readonly people?: Sought },
+    record: SourceRecord,
+    id: string,
+    input: unknown,
+    asSent = (): unknown => input,
+  ): void {
     const { people, rejections, skipped } = verdict;
     if (!people || input === CONTROL_MESSAGE || input instanceof ErasedInput) return;
     const rejected = linesAbout(id, rejections);
     const text = (): string | Buffer =>
-      id === record.id ? salvaged(record.data, people.reach) : input instanceof Unreadable ? input.text : textOf(input);
+      id === record.id
+        ? salvaged(record.data, people.reach)
+        : input instanceof Unreadable
+          ? input.text
+          : textOf(asSent());
     const isTheirs = this.bySubject.some(([subject, ids]) => {
       const namesAnother = (line: Rejection): boolean =>
         ids.inInput(people, tryParse(line.input, parseExact)) === false;
-      const byId = input instanceof Unreadable ? undefined : ids.inInput(people, input);
+      const byId =
+        input instanceof Unreadable ? undefined : (ids.inInput(people, input) ?? ids.inInput(people, asSent()));
       return (byId ?? people.isMentioned(subject, text())) && !rejected.some(namesAnother);
     });
     if (!isTheirs) return;

@@ -173,9 +173,8 @@ export class Validator {
             pass.rejections.push(rejectionOf(record, id, this.reasons.ofThrow(error, this.transform), input));
           }
         }
-        // A transform may have changed its input.
         if (people && rowsGiven(pass) === given)
-          this.rowless.leaveOut(pass, record, id, this.transform ? this.asSent(pass, record) : input);
+          this.rowless.leaveOut(pass, record, id, input, this.transform && (() => this.asSent(pass, record)));
       }
     }
     if (pass.newCurrencies.size > 0) {
