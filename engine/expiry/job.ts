@@ -7,7 +7,7 @@ export interface ExpiryJob<Settings = ExpirySettings> extends AnyJob<ExpiryReque
   readonly settings: Settings;
   /** The landing bucket. */
   readonly uploads: ObjectStore;
-  /** For a stream: tells which partitions a kept record has fed. It drops no expired row. */
+  /** For a stream: tells where today's code files a kept record's rows. It drops no expired row. */
   readonly validator?: Validator;
 }
 

@@ -4,7 +4,8 @@ import type { Procedure } from '../repair/procedure';
 import { closing, horizonsOf, type Horizons } from './horizons';
 import { added, type Counts, type ExpiryJob, type ExpiryPhase } from './job';
 import { countingPartitions, deletingPartitions, deletingVersions } from './partitions';
-import { expiringErrors, expiringRejections, expiringSources } from './stream-sources';
+import { expiringErrors, expiringRejections } from './stream-rejections';
+import { expiringSources, lookingUp, trimming } from './stream-sources';
 import { expiringUploads } from './uploads';
 
 export interface Expired {
@@ -17,7 +18,7 @@ export interface Expired {
 type Kind = ExpirySettings['kind'];
 
 const OWN_PHASES: { readonly [K in Kind]: readonly ExpiryPhase<unknown, Extract<ExpirySettings, { kind: K }>>[] } = {
-  stream: [expiringSources, expiringRejections, expiringErrors],
+  stream: [expiringSources, lookingUp, trimming, expiringRejections, expiringErrors],
   files: [expiringUploads],
 };
 

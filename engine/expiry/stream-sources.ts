@@ -1,181 +1,184 @@
+import type { Field } from '../../model/core/column-types';
+import { quoteText } from '../../model/core/sql-text';
 import { endsBy } from '../../model/expiry/mark';
 import type { StreamExpiry } from '../../model/expiry/settings';
-import { periodsIn, spanOf } from '../../model/tables/periods';
-import { listAll } from '../../runtime/object-store';
-import { feedsSuffix, ROWLESS, type Feeds } from '../core/feeds';
+import { spanOf } from '../../model/tables/periods';
+import { ROWLESS } from '../core/feeds';
 import { inTasks, type Weighed } from '../repair/procedure';
-import { RejectStore } from '../repair/reject-store';
-import { arrivalOf, listedOf, type ListedBatch } from '../streams/kept';
-import { inSlices } from '../streams/parquet-rows';
+import { storedPartitions, type TableFile } from '../repair/table-files';
+import { storedVersions } from '../repair/versions';
+import { RECORD_OF_ROW, textColumns, withWorkspace, type Workspace } from '../repair/workspace';
+import { isEnvelope } from '../streams/envelope';
+import { listedOf } from '../streams/kept';
+import { inSlices, withRowTable, type RowTable } from '../streams/parquet-rows';
 import { rowsByRecord, type SourceRecord } from '../streams/records';
 import type { Validator } from '../streams/validator';
-import { arrivalHorizon, horizonsOf, type Horizons } from './horizons';
-import { discard, inTurn, type Counts, type ExpiryJob, type ExpiryPhase } from './job';
+import { dueBatches, type Due } from './due-batches';
+import { horizonsOf } from './horizons';
+import { inTurn, type ExpiryJob, type ExpiryPhase } from './job';
+import { deleteBatch, storeOf, trimBatch, type MixedBatch } from './source-batches';
+
+// A faulty transform can give a live row an expired date. So today's code only proposes which records of a mixed
+// batch go, and the ids of the table's rows decide.
 
 type Job = ExpiryJob<StreamExpiry>;
 
-interface Due {
-  readonly name: string;
-  /** Otherwise its records must be read, to tell which of them have expired. */
-  readonly isWhole: boolean;
-  readonly feeds?: Feeds;
+/** `doubtful` marks a record that stays unless the table shows that its rows have expired. */
+const CANDIDATE_COLUMNS: Field[] = [...textColumns('record', 'dt'), { name: 'doubtful', type: { kind: 'boolean' } }];
+
+interface Proposal {
+  readonly batches: readonly MixedBatch[];
+  /** The key of the records that today's code would let go, in `CANDIDATE_COLUMNS`. */
+  readonly candidates?: string;
 }
 
-const storeOf = ({ work, settings }: Job): RejectStore => new RejectStore(work.store, settings.stream);
-
-/** What a batch's name and index say of it. Nothing, if none of its records can have expired. */
-function dueOf({ settings }: Job, horizons: Horizons, { name, feeds }: ListedBatch): Due | undefined {
-  const { rows = 0, sources = 0 } = horizons;
-  const { first, last } = arrivalOf(name);
-  const byArrival = settings.stream.partition.by === undefined;
-  if (last < (byArrival ? arrivalHorizon(horizons) : sources)) return { name, isWhole: true };
-  if (!feeds) return first < rows ? { name, isWhole: false } : undefined;
-  if (feeds.spans.every((span) => endsBy(span.last, rows)) && (!feeds.rowless || last < rows))
-    return { name, isWhole: true };
-  const isMixed = feeds.spans.some((span) => endsBy(span.first, rows)) || (feeds.rowless && first < rows);
-  return isMixed ? { name, isWhole: false, feeds } : undefined;
+interface Lookup {
+  readonly files: readonly TableFile[];
+  readonly candidates: readonly string[];
 }
 
-/**
- * A record stays while any of its rows is in a live partition. One that gives no row, or has a rejected or skipped
- * line, also stays until its arrival has expired.
- */
-async function liveRecords(
-  validator: Validator,
-  records: readonly SourceRecord[],
-  before: number,
-): Promise<{ live: SourceRecord[]; fed: Set<string> }> {
-  const [live, fed] = [[] as SourceRecord[], new Set<string>()];
-  for (const slice of inSlices(records)) {
-    const verdict = await validator.validate(slice);
-    const listed = new Set(listedOf(verdict).map(({ source }) => source));
-    for (const [index, rows] of rowsByRecord(verdict).entries()) {
-      const record = slice[index] as SourceRecord;
-      const partitions = [...new Set(rows.map(({ dt }) => dt))].filter((dt) => !endsBy(dt, before));
-      if ((rows.length === 0 || listed.has(record.id)) && record.arrivedAt >= before) partitions.push(ROWLESS);
-      if (partitions.length > 0) live.push(record);
-      for (const dt of partitions) fed.add(dt);
-    }
-  }
-  return { live, fed };
+interface Sightings {
+  /** The keys of the candidates that were looked for. */
+  readonly candidates: readonly string[];
+  /** The key of those that have rows in the files, each with whether one of the rows is live. */
+  readonly found?: string;
 }
 
-/** The keys of a batch's entries in the index. */
-async function indexKeys(job: Job, name: string): Promise<string[]> {
-  const own = await listAll(job.work.store, `${job.settings.stream.sources}${name}.`);
-  return own.map(({ key }) => key).filter((key) => key !== storeOf(job).kept.key('sources', name));
+interface Trim extends Proposal {
+  readonly found: readonly string[];
 }
 
-/** Deletes those of a batch's two lists of rejections that exist. Gives whether any did. */
-async function deleteRejections(job: Job, name: string): Promise<boolean> {
+function inWorkspace<T>(job: Job, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const validator = job.validator as Validator;
+  return withWorkspace({ ...job, stream: job.settings.stream, validator, validatorWith: () => validator }, work);
+}
+
+/** Adds the records of which today's code gives no live row, unless they must stay until their arrival has expired. */
+async function propose(job: Job, { name, feeds }: Due, before: number, candidates: RowTable): Promise<MixedBatch> {
   const store = storeOf(job);
-  let found = false;
-  // The ledger goes last, or the rejections that it has closed would be open again.
-  for (const key of [store.kept.key('rejected', name), store.ledgerKey(name)]) {
-    if (!(await job.work.store.head(key))) continue;
-    await discard(job, [key]);
-    found = true;
+  const [records, open] = await Promise.all([store.kept.sources(name), store.openIn(name)]);
+  const listed = new Set(open.map(({ source }) => source));
+  const fed = new Set<string>();
+  for (const slice of inSlices(records)) {
+    const verdict = await (job.validator as Validator).validate(slice);
+    for (const { source } of listedOf(verdict)) listed.add(source);
+    const proposed = rowsByRecord(verdict).flatMap((rows, index) => {
+      const { id, arrivedAt, data } = slice[index] as SourceRecord;
+      const live = rows.map(({ dt }) => dt).filter((dt) => !endsBy(dt, before));
+      const isRecent = arrivedAt >= before;
+      if (isRecent && (rows.length === 0 || listed.has(id))) live.push(ROWLESS);
+      for (const dt of live) fed.add(dt);
+      // The transform may have misdated it when it arrived, so that its rows were dropped as expired.
+      const doubtful = isRecent && job.settings.hasTransform && !isEnvelope(data);
+      return live.length > 0 ? [] : { dt: '', json: JSON.stringify({ record: id, doubtful }) };
+    });
+    await candidates.add(proposed);
   }
-  return found;
+  return { name, feeds, fedToday: [...fed] };
 }
 
-/** The sources go after their rejections, so that a killed run leaves a batch that is still listed. */
-async function deleteBatch(job: Job, name: string): Promise<Partial<Counts>> {
-  const rejections = Number(await deleteRejections(job, name));
-  await discard(job, [storeOf(job).kept.key('sources', name), ...(await indexKeys(job, name))]);
-  return { sources: 1, rejections };
-}
-
-/** Takes the expired partitions out of the index, so that no later run reads the batch for them. */
-async function narrowIndex(job: Job, { name, feeds }: Due, fed: ReadonlySet<string>, before: number): Promise<void> {
-  const { sources, partition } = job.settings.stream;
-  if (!feeds || job.request.dryRun) return;
-  // Earlier code may have filed the records' rows elsewhere than today's does, so the old entry still counts.
-  const stillFed = feeds.spans.flatMap(({ first, last }) =>
-    periodsIn([Math.max(spanOf(first)[0], before), spanOf(last)[1]], partition.every),
-  );
-  const rowless = feeds.rowless && arrivalOf(name).last >= before ? [ROWLESS] : [];
-  const partitions = [...stillFed, ...fed, ...rowless];
-  await storeOf(job).kept.putFeeds(name, partitions);
-  const current = sources + name + feedsSuffix(partition, partitions);
-  await discard(
-    job,
-    (await indexKeys(job, name)).filter((key) => key !== current),
-  );
-}
-
-async function trimBatch(job: Job, due: Due, before: number): Promise<Partial<Counts>> {
-  const [store, { name }, { dryRun }] = [storeOf(job), due, job.request];
-  const records = await store.kept.sources(name);
-  const { live, fed } = await liveRecords(job.validator as Validator, records, before);
-  // Code that no longer gives the batch's newest partition cannot tell which of its records are live.
-  const newest = due.feeds?.spans
-    .map(({ last }) => last)
-    .sort()
-    .at(-1);
-  if (newest && !endsBy(newest, before) && !fed.has(newest)) return {};
-  if (live.length === 0) return deleteBatch(job, name);
-  const isTrimmed = live.length < records.length;
-  const rejections = isTrimmed && (await store.keepOnly(name, new Set(live.map(({ id }) => id)), dryRun));
-  if (isTrimmed && !dryRun) await store.kept.putSources({ name, records: live });
-  await narrowIndex(job, due, fed, before);
-  return { sources: Number(isTrimmed), rejections: Number(rejections) };
-}
-
-export const expiringSources: ExpiryPhase<Due[], StreamExpiry> = {
+/** Deletes the batches that have expired whole, and reads the mixed ones. */
+export const expiringSources: ExpiryPhase<Due[], StreamExpiry, Proposal> = {
   name: 'sources',
   title: 'Deleting expired sources',
-  async *plan(job, after) {
-    const horizons = await horizonsOf(job);
-    async function* batches(): AsyncIterable<Weighed<Due>> {
-      // An old row can arrive at any time, so only without a horizon for rows can the listing stop early.
-      const range = horizons.rows === undefined ? { to: arrivalHorizon(horizons) } : {};
-      for await (const batch of storeOf(job).kept.batches('sources', range, after)) {
-        const item = dueOf(job, horizons, batch);
-        yield { after: batch.name, ...(item && { item, objects: 1, bytes: item.isWhole ? 0 : batch.bytes }) };
-      }
-    }
-    yield* inTasks(batches(), job.limits);
-  },
-  async run(job, batches) {
-    const { rows = 0 } = await horizonsOf(job);
-    return inTurn(job, batches, (due) => (due.isWhole ? deleteBatch(job, due.name) : trimBatch(job, due, rows)));
-  },
+  plan: (job, after) => inTasks(dueBatches(job, after), job.limits),
+  run: (job, due) =>
+    inWorkspace(job, (workspace) =>
+      withRowTable(workspace.database, 'proposed', CANDIDATE_COLUMNS, async (table) => {
+        const { rows = 0 } = await horizonsOf(job);
+        const batches: MixedBatch[] = [];
+        const done = await inTurn(job, due, async (batch) => {
+          if (batch.state === 'whole') return deleteBatch(job, batch.name);
+          batches.push(await propose(job, batch, rows, table));
+          return {};
+        });
+        await table.finish();
+        const staged = table.size > 0 ? await workspace.stage(`FROM ${table.name}`) : undefined;
+        return { ...done, batches, candidates: staged?.key };
+      }),
+    ),
 };
 
-/** Rejections whose sources someone else has deleted. */
-export const expiringRejections: ExpiryPhase<string[], StreamExpiry> = {
-  name: 'rejections',
-  title: 'Deleting expired rejections',
-  async *plan(job, after) {
-    const to = arrivalHorizon(await horizonsOf(job));
-    async function* batches(): AsyncIterable<Weighed<string>> {
-      for await (const name of storeOf(job).batches({ to }, after))
-        yield { after: name, ...(arrivalOf(name).last < to && { item: name, objects: 1 }) };
+/** The files that can hold rows of a candidate, in the present version and in those that it has not taken over. */
+async function* filesToSearch(job: Job, after = '0'): AsyncIterable<Weighed<Lookup>> {
+  const { work, settings } = job;
+  const proposals = (await work.results<Proposal>(expiringSources.name)).flatMap(({ batches, candidates }) => {
+    // As times, because an earlier version's partitions may be of another length.
+    const spans = batches.flatMap(
+      ({ feeds }) =>
+        feeds?.spans.map(({ first, last }) => [spanOf(first)[0], spanOf(last)[1]]) ?? [[-Infinity, Infinity]],
+    );
+    return candidates ? { candidates, spans } : [];
+  });
+  if (proposals.length === 0) return;
+  const [reached, lastKey = ''] = after.split(' ');
+  for (const { version, table } of await storedVersions({ work, stream: settings.stream })) {
+    if (version < Number(reached)) continue;
+    for await (const { dt, files } of storedPartitions(work.store, table)) {
+      const [start, end] = spanOf(dt);
+      const feeders = proposals.filter(({ spans }) => spans.some(([from, to]) => from! < end && start < to!));
+      const candidates = feeders.map((proposal) => proposal.candidates);
+      for (const file of candidates.length > 0 ? files : []) {
+        if (version === Number(reached) && file.key <= lastKey) continue;
+        yield { after: `${version} ${file.key}`, item: { files: [file], candidates }, objects: 1, bytes: file.bytes };
+      }
     }
-    yield* inTasks(batches(), job.limits);
+  }
+}
+
+/** Only one column of the files is read, so a task takes more bytes than one that transforms them. */
+const MORE_BYTES = 8;
+
+/** Each file is read once, however many batches have fed it. */
+export const lookingUp: ExpiryPhase<Lookup, StreamExpiry, Sightings> = {
+  name: 'look-up',
+  title: 'Looking for the rows of their records',
+  async *plan(job, from) {
+    const limits = { ...job.limits, bytes: job.limits.bytes * MORE_BYTES };
+    for await (const { after, task = [] } of inTasks(filesToSearch(job, from), limits)) {
+      const candidates = [...new Set(task.flatMap((each) => each.candidates))];
+      yield { after, task: { files: task.flatMap(({ files }) => files), candidates } };
+    }
   },
-  run: (job, names) =>
-    inTurn(job, names, async (name) => {
-      const hasSources = await job.work.store.head(storeOf(job).kept.key('sources', name));
-      return hasSources ? {} : { rejections: Number(await deleteRejections(job, name)) };
+  run: (job, { files, candidates }) =>
+    inWorkspace(job, async (workspace) => {
+      if (!(await workspace.viewStored('stored', files)).has('record_id')) return { candidates };
+      const { rows } = await horizonsOf(job);
+      const live = [...new Set(files.map(({ dt }) => dt))].filter((dt) => !endsBy(dt, rows));
+      const { key } = await workspace.stage(`
+        SELECT DISTINCT ${RECORD_OF_ROW} AS record, list_contains([${live.map(quoteText).join()}]::TEXT[], dt) AS live
+        FROM stored WHERE ${RECORD_OF_ROW} IN (SELECT record FROM ${await workspace.staged(candidates, [])})`);
+      return { candidates, found: key };
     }),
 };
 
-/** Firehose's error output, which goes by when it was written. */
-export const expiringErrors: ExpiryPhase<string[], StreamExpiry> = {
-  name: 'errors',
-  title: "Deleting Firehose's expired error output",
-  async *plan(job, after) {
-    const before = arrivalHorizon(await horizonsOf(job));
-    async function* objects(): AsyncIterable<Weighed<string>> {
-      for await (const { key, modified } of job.work.store.list(job.settings.stream.errors, after))
-        yield { after: key, ...(+modified < before && { item: key, objects: 1 }) };
+async function expiredRecords(job: Job, { candidates, found }: Trim): Promise<Set<string>> {
+  if (!candidates) return new Set();
+  return inWorkspace(job, async (workspace) => {
+    const columns: Field[] = [...textColumns('record'), { name: 'live', type: { kind: 'boolean' } }];
+    const rows = await workspace.rows<{ record: string }>(`
+      SELECT record FROM ${await workspace.staged([candidates], [])} AS proposed
+      LEFT JOIN ${await workspace.staged(found, columns)} AS found USING (record)
+      GROUP BY record HAVING NOT coalesce(bool_or(live), bool_or(doubtful))`);
+    return new Set(rows.map(({ record }) => record));
+  });
+}
+
+export const trimming: ExpiryPhase<Trim, StreamExpiry> = {
+  name: 'trim',
+  title: 'Deleting expired records',
+  async *plan({ work }, after = '') {
+    const sightings = await work.results<Sightings>(lookingUp.name);
+    for (const { task, batches, candidates } of await work.results<Proposal>(expiringSources.name)) {
+      const found = sightings.flatMap(
+        (each) => (candidates && each.candidates.includes(candidates) && each.found) || [],
+      );
+      if (task > after && batches.length > 0) yield { after: task, task: { batches, candidates, found } };
     }
-    yield* inTasks(objects(), job.limits);
   },
-  async run(job, keys) {
-    await discard(job, [...keys, ...keys.map((key) => storeOf(job).recoveredKey(key))]);
-    return { rejections: keys.length };
+  async run(job, task) {
+    const [{ rows = 0 }, expired] = await Promise.all([horizonsOf(job), expiredRecords(job, task)]);
+    const { rest, ...counts } = await inTurn(job, task.batches, (batch) => trimBatch(job, batch, expired, rows));
+    return { ...counts, rest: rest && { ...task, batches: rest } };
   },
 };

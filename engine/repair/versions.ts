@@ -25,13 +25,12 @@ export const succession = (job: Job<unknown>): [key: string, text: string] => [
   JSON.stringify({ version: 1, table: job.stream.version } satisfies Succession),
 ];
 
-/** The versions that hold files which no rebuild has yet carried over in full, oldest first. */
-export async function earlierVersions(job: OfStream): Promise<EarlierVersion[]> {
+async function versionsUpTo(job: OfStream, newest: number): Promise<EarlierVersion[]> {
   const { work, stream } = job;
-  if (stream.version === 1) return [];
+  if (newest === 0) return [];
   const oldest = (await readVersioned<Succession>(work.store, successionKey(job)))?.value.table ?? 1;
   const versions: EarlierVersion[] = [];
-  for (let version = oldest; version < stream.version; version++) {
+  for (let version = oldest; version <= newest; version++) {
     const table = `${stream.tableRoot}v${version}/`;
     for await (const { files } of storedPartitions(work.store, table)) {
       versions.push({ version, table, isReadable: !files[0]!.key.endsWith('.orc') });
@@ -40,3 +39,9 @@ export async function earlierVersions(job: OfStream): Promise<EarlierVersion[]> 
   }
   return versions;
 }
+
+/** The versions that hold files which no rebuild has yet carried over in full, oldest first. */
+export const earlierVersions = (job: OfStream): Promise<EarlierVersion[]> => versionsUpTo(job, job.stream.version - 1);
+
+/** Those, and the present version if it holds files. */
+export const storedVersions = (job: OfStream): Promise<EarlierVersion[]> => versionsUpTo(job, job.stream.version);

@@ -31,6 +31,7 @@ interface CommonSettings {
 export interface StreamExpiry extends CommonSettings {
   readonly kind: 'stream';
   readonly stream: RepairSettings;
+  readonly hasTransform: boolean;
 }
 
 export interface FilesExpiry extends CommonSettings {
@@ -61,7 +62,12 @@ export function expirySettings(deployment: Deployment, dataset: Expiring): Expir
   };
   switch (dataset.kind) {
     case 'stream':
-      return { ...common, kind: 'stream', stream: repairSettings(deployment, dataset) };
+      return {
+        ...common,
+        kind: 'stream',
+        stream: repairSettings(deployment, dataset),
+        hasTransform: dataset.transform !== undefined,
+      };
     case 'files':
       return { ...common, kind: 'files', prefixes: prefixesOf(layout, dataset), deployment: names.prefix };
   }

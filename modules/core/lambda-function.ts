@@ -25,6 +25,9 @@ export interface LambdaFunctionProps extends FunctionCode {
   readonly dependsOn?: Dependencies;
 }
 
+/** For work in DuckDB: the most memory that a new account may use, and the most disk and time that Lambda gives. */
+export const LARGEST_FUNCTION = { memoryMegabytes: 3008, diskMegabytes: 10_240, timeoutSeconds: 900 } as const;
+
 /** A Node 24 function on arm64, with a role and a log group of its own. */
 export class LambdaFunction extends Module {
   readonly name: string;

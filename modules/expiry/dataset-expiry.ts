@@ -1,7 +1,7 @@
 import { storedName } from '../../model/core/renames';
 import { expiryFunctionName, expirySettings, type Expiring, type ExpiryRequest } from '../../model/expiry/settings';
 import { stateKey } from '../../model/tables/state';
-import { LambdaFunction } from '../core/lambda-function';
+import { LambdaFunction, LARGEST_FUNCTION } from '../core/lambda-function';
 import type { Module } from '../core/module';
 import { ScheduledTrigger } from '../core/triggers';
 import { DuckDbLayer } from '../lake/duckdb-layer';
@@ -23,11 +23,8 @@ export function addExpiry(pipeline: Module, lake: Lake, dataset: Expiring): void
     settings,
     userCode: isStream ? dataset.transform : undefined,
     key: lake.key,
-    memoryMegabytes: 1024,
-    timeoutSeconds: 900,
+    ...LARGEST_FUNCTION,
     layers: [DuckDbLayer.of(lake).arn],
-    // A file set's parts are fetched to count their rows.
-    diskMegabytes: isStream ? undefined : 10_240,
     environment: { LAKEWRIGHT_LANDING_BUCKET: names.bucket('landing'), LAKEWRIGHT_SCRATCH: '/tmp/scratch' },
   });
   // It can delete no version of an object, so what it deletes can be restored for as long as S3 keeps those.

@@ -120,6 +120,87 @@ test('a transform that dates live rows as expired loses them no source, and its 
   await expect(rebuildStream(lakeOf(wrong, lake.folder).target, wrong)).rejects.toThrow('no longer gives 2 rows');
 });
 
+describe('under a transform that misdates some rows', () => {
+  const withCode = (code) => eventsWith({ transform: transformOf(code) });
+  const right = withCode('(input) => input.rows ?? input');
+  const wrong = withCode(
+    "(input) => (input.rows ?? [input]).map((row) => /misdated/.test(row.who) ? { ...row, n: 1, at: '2024-01-01' } : row)",
+  );
+  const [old, recent] = [{ at: '2025-03-02' }, { at: '2025-03-19' }];
+
+  test.each([
+    ['a batch with an index', '2025-03-19', false],
+    ['a batch without one', '2025-03-02', true],
+  ])('the source of every live row stays, and the others go: %s', async (_, day, isUnindexed) => {
+    today('2025-03-20');
+    const lake = lakeOf(right);
+    const both = [
+      { who: 'half', ...old },
+      { who: 'misdated-b', ...recent },
+    ];
+    const rows = [{ who: 'gone', ...old }, { who: 'misdated-a', ...recent }, { rows: both }, { who: 'ok', ...recent }];
+    await send(lake, day, rows, right);
+    const index = (await lake.keys('sources/')).filter((key) => key.includes('.feeds'));
+    if (isUnindexed) await lake.target.store('lake').delete(index);
+    await lakeOf(wrong, lake.folder).expire({ limits: { objects: 1, tasks: 1 } });
+    expect(await rebuildStream(lake.target, right)).toMatchObject({ rewritten: 0, carried: 0 });
+    expect(await people(lake)).toEqual(['misdated-a', 'misdated-b', 'ok']);
+    expect(await lake.found('gone')).toEqual([]);
+  });
+
+  test('a row that was dropped as expired on arrival, or is rejected, can be rebuilt until its arrival expires', async () => {
+    today('2025-03-20');
+    const lake = lakeOf(wrong);
+    const rejected = [
+      { who: 'half', ...old },
+      { who: 'misdated-rejected', n: 'x', ...recent },
+    ];
+    await send(lake, '2025-03-19', [{ rows: rejected }], right);
+    await lake.expire();
+    await runStream(lake.target, wrong, [fileOf('a.jsonl', jsonLines([{ who: 'misdated-late', ...recent }]))]);
+    await lake.expire();
+    const mended = withCode('(input) => (input.rows ?? [input]).map((row) => ({ ...row, n: 1 }))');
+    await rebuildStream(lakeOf(mended, lake.folder).target, mended);
+    expect(await people(lake)).toEqual(['misdated-late', 'misdated-rejected']);
+    today('2025-03-31');
+    await lake.expire();
+    expect(await lake.keys('sources/')).toEqual([]);
+  });
+
+  test('a row that is only in an earlier version keeps its source', async () => {
+    today('2025-03-20');
+    const lake = lakeOf(right);
+    await send(
+      lake,
+      '2025-03-02',
+      [
+        { who: 'gone', ...old },
+        { who: 'misdated', ...recent },
+      ],
+      right,
+    );
+    await lakeOf(wrong, lake.folder, 2).expire();
+    expect(await rebuildStream(lakeOf(right, lake.folder, 2).target, right)).toMatchObject({ carried: 0 });
+    expect(await lake.found('gone')).toEqual([]);
+  });
+});
+
+test('a batch of an ORC table, whose ids cannot be read, stays until all of its rows have expired', async () => {
+  today('2025-03-20');
+  const lake = lakeOf();
+  await send(lake, '2025-03-02', [
+    { who: 'first', at: '2025-03-02' },
+    { who: 'second', at: '2025-03-19' },
+  ]);
+  const store = lake.target.store('lake');
+  for (const key of await lake.keys('tables/')) await store.delete([key]).then(() => store.put(`${key}.orc`, 'ORC'));
+  await lake.expire();
+  expect(await lake.found('first', 'second')).toEqual(['first', 'second']);
+  today('2025-03-30');
+  await lake.expire();
+  expect(await lake.keys('sources/')).toEqual([]);
+});
+
 test('rows outlive their sources through a rebuild into a new version, and expire in both versions', async () => {
   const lake = await filled(eventsWith({ expireAfter: undefined, expireSourcesAfter: '5 days' }));
   expect((await lake.expire()).counts).toMatchObject({ partitions: 0, sources: 2 });
