@@ -4,7 +4,7 @@ import { repairFunctionName, repairMachineName, repairSettings } from '../../mod
 import type { Stream } from '../../model/streams/stream';
 import { addAsset } from '../core/assets';
 import { Packager } from '../core/function-code';
-import { LambdaFunction } from '../core/lambda-function';
+import { LambdaFunction, LARGEST_FUNCTION } from '../core/lambda-function';
 import { Module, type Dependencies } from '../core/module';
 import { actions } from '../core/policy';
 import type { Role } from '../core/role';
@@ -59,10 +59,7 @@ export class StreamRepairs extends Module {
       settings,
       userCode: stream.transform,
       key: lake.key,
-      // The most that a new account may use.
-      memoryMegabytes: 3008,
-      diskMegabytes: 10_240,
-      timeoutSeconds: 900,
+      ...LARGEST_FUNCTION,
       layers: this.layers,
       environment: { LAKEWRIGHT_SCRATCH: '/tmp/scratch' },
       dependsOn: table,
