@@ -17,14 +17,20 @@ export interface Expired {
 
 type Kind = ExpirySettings['kind'];
 
-const OWN_PHASES: { readonly [K in Kind]: readonly ExpiryPhase<unknown, Extract<ExpirySettings, { kind: K }>>[] } = {
+const OWN_PHASES: {
+  readonly [K in Kind]: readonly ExpiryPhase<unknown, Extract<ExpirySettings, { kind: K }>, object>[];
+} = {
   stream: [expiringSources, lookingUp, trimming, expiringRejections, expiringErrors],
   files: [expiringUploads],
 };
 
 /** Deletes a dataset's expired partitions, and what they were made from. */
 export function expiryProcedure({ kind }: ExpirySettings): Procedure<never, Expired, ExpiryJob> {
-  const counted = [countingPartitions, deletingVersions, ...(OWN_PHASES[kind] as readonly ExpiryPhase<unknown>[])];
+  const counted = [
+    countingPartitions,
+    deletingVersions,
+    ...(OWN_PHASES[kind] as readonly ExpiryPhase<unknown, ExpirySettings, object>[]),
+  ];
   return {
     phases: [closing, ...counted, deletingPartitions],
     async conclude(job) {

@@ -15,7 +15,7 @@ import { rowsByRecord, type SourceRecord } from '../streams/records';
 import type { Validator } from '../streams/validator';
 import { dueBatches, type Due } from './due-batches';
 import { horizonsOf } from './horizons';
-import { inTurn, type ExpiryJob, type ExpiryPhase } from './job';
+import { inTurn, type Counts, type ExpiryJob, type ExpiryPhase } from './job';
 import { deleteBatch, storeOf, trimBatch, type MixedBatch } from './source-batches';
 
 // A faulty transform can give a live row an expired date. So today's code only proposes which records of a mixed
@@ -78,7 +78,7 @@ async function propose(job: Job, { name, feeds }: Due, before: number, candidate
 }
 
 /** Deletes the batches that have expired whole, and reads the mixed ones. */
-export const expiringSources: ExpiryPhase<Due[], StreamExpiry, Proposal> = {
+export const expiringSources: ExpiryPhase<Due[], StreamExpiry, Proposal & Counts> = {
   name: 'sources',
   title: 'Deleting expired sources',
   plan: (job, after) => inTasks(dueBatches(job, after), job.limits),
