@@ -7,11 +7,13 @@ import { LakewrightError, missingFile } from '../../model/core/errors';
 import { count, repeated } from '../../model/core/text';
 import { holdsData } from '../../model/files/file-keys';
 import type { Files } from '../../model/files/files';
-import { describeRefusal } from '../../model/files/read-results';
+import { isUndated } from '../../model/files/read-partitions';
+import { describeRefusal, type Converted } from '../../model/files/read-results';
 import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
 import { fileId } from '../streams/file-records';
 import type { FileDataset } from '../repair/file-states';
+import { describeExpired, firstLivePartition } from './expired';
 
 export interface SendFilesOptions {
   readonly dryRun?: boolean;
@@ -53,13 +55,24 @@ async function compare(landing: ObjectStore, key: string, { path, size }: Source
   }
 }
 
-async function refusalsOf(spec: Files, sources: readonly Source[], progress: Progress): Promise<string[]> {
+/** Rows without a period of their own expire by the time of their upload. */
+function hasExpiredRows(spec: Files, { parts }: Converted): boolean {
+  const [{ partition }, firstLive] = [spec, firstLivePartition(spec)];
+  return parts.some(({ partition: dt }) => partition && dt && dt < firstLive && !isUndated(partition, dt));
+}
+
+async function check(
+  spec: Files,
+  sources: readonly Source[],
+  progress: Progress,
+): Promise<{ refusals: string[]; notes: string[] }> {
   const [{ withDuckDb }, { convertFile, READER_SETTINGS }] = await Promise.all([
     import('../../runtime/duckdb'),
     import('../convert/convert'),
   ]);
   return withDuckDb(async (database) => {
     const refusals: string[] = [];
+    const notes: string[] = [];
     const outputFolder = join(database.scratch, 'output');
     for (const [index, { path, file }] of sources.entries()) {
       const onProgress = (): void => progress.update(`Checking ${file} (${index + 1} of ${sources.length})`);
@@ -73,9 +86,10 @@ async function refusalsOf(spec: Files, sources: readonly Source[], progress: Pro
         onProgress,
       });
       if (conversion.status === 'refused') refusals.push(describeRefusal(path, conversion));
+      else if (hasExpiredRows(spec, conversion)) notes.push(describeExpired(spec, `the rows of ${file} that are`));
       await rm(outputFolder, { recursive: true, force: true });
     }
-    return refusals;
+    return { refusals, notes };
   }, READER_SETTINGS);
 }
 
@@ -107,9 +121,9 @@ export async function sendFiles(
             `${landing.location(prefix + file)} exists with other content. Rename the file, or replace that one's rows with --replace.`,
         ),
     ];
-    if (faults.length === 0 && due.length > 0 && dataset.kind === 'files' && !options.allowRejects) {
-      faults.push(...(await refusalsOf(dataset, due, progress)));
-    }
+    const isChecked = faults.length === 0 && due.length > 0 && dataset.kind === 'files' && !options.allowRejects;
+    const { refusals = [], notes = [] } = isChecked ? await check(dataset, due, progress) : {};
+    faults.push(...refusals);
     if (faults.length > 0) throw new LakewrightError([`${dataset.name}: nothing was sent.`, ...faults].join('\n'));
 
     let done = 0;
@@ -122,6 +136,7 @@ export async function sendFiles(
     return [
       `${dataset.name}: ${outcome}`,
       ...(skipped > 0 ? [`  skipped: ${count(skipped, 'file')} uploaded already`] : []),
+      ...notes.map((note) => `  ${note}`),
     ];
   } finally {
     progress.clear();

@@ -14,6 +14,7 @@ import { fileId, NumberedRecord, readRecords } from '../streams/file-records';
 import { loadValidator } from '../streams/load-validator';
 import { Tally } from '../stream-runs/tally';
 import { Checkpoint } from '../core/checkpoint';
+import { describeExpired, firstLivePartition } from './expired';
 import { Pacer, wavesOf, type Wait } from '../../runtime/pacer';
 
 export interface SendRecordsOptions {
@@ -33,6 +34,7 @@ interface CheckedFile {
   readonly partitions: (readonly string[])[];
   /** The positions of records with a rejection. They are never packed, since broken JSON can swallow the next line. */
   readonly rejected: ReadonlySet<number>;
+  readonly expiredRows: number;
 }
 
 interface Checking {
@@ -51,6 +53,8 @@ async function checkFile(
 ): Promise<CheckedFile> {
   const partitions: (readonly string[])[] = [];
   const rejected = new Set<number>();
+  const firstLive = firstLivePartition(stream);
+  let expiredRows = 0;
   for await (const chunk of readRecords(path, stream)) {
     if (signal?.aborted) throw new LakewrightError('Interrupted before anything was sent.');
     const [first, arrivedAt] = [partitions.length + 1, Date.now()];
@@ -63,6 +67,7 @@ async function checkFile(
     const records = chunk.map((record, index) => new NumberedRecord(`${id}.${first + index}`, arrivedAt, record));
     const verdict = await validator.validate(records);
     tally.add(path, verdict);
+    for (const { dt } of verdict.rows) if (dt < firstLive) expiredRows++;
     for (const { source } of verdict.rejections) rejected.add(Number(source.slice(id.length + 1)) - 1);
     for (const rows of rowsByRecord(verdict)) {
       const own: string[] = [];
@@ -72,7 +77,7 @@ async function checkFile(
     }
     progress.update(`${path}: ${count(partitions.length, 'record')} checked`);
   }
-  return { path, id, partitions, rejected };
+  return { path, id, partitions, rejected, expiredRows };
 }
 
 /** Checks every record of the files with today's code, and only then puts them on the deployed stream. */
@@ -95,6 +100,8 @@ export async function sendRecords(
       else files.push(await checkFile(path, id, checking));
     }
     notes.push(...tally.summary(stream.name).notes);
+    const expired = sumOf(files, ({ expiredRows }) => expiredRows);
+    if (expired > 0) notes.push(describeExpired(stream, count(expired, 'row')));
     if (tally.rejected > 0 && !options.allowRejects) {
       const refusal = `${stream.name}: nothing was sent, because ${count(tally.rejected, 'row')} would be rejected.`;
       const advice =
