@@ -13,7 +13,12 @@ const values = {
 
 /** @param widened gives the stream one more column, as a later apply would. */
 export function probeDeclarations(widened = false) {
-  const columns = { ...values, counts: 'map<int,string>', ...(widened && { added: 'int' }) } as const;
+  const columns = {
+    ...values,
+    wide: 'decimal(38,4)',
+    counts: 'map<int,string>',
+    ...(widened && { added: 'int' }),
+  } as const;
   const probeFiles = files('probe_files', { columns: values });
   const table = warehouseTable('probe_rows', { from: probeFiles });
   const probeStream = stream('probe_stream', { columns });

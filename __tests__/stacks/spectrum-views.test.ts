@@ -83,7 +83,16 @@ test('with sensitive: true it may, and Lake Formation grants it the same', () =>
 
 const uploads = files('uploads', { columns: { id: 'int' } });
 
+const priced = (digits, format?) => stream('priced', { columns: { price: `decimal(${digits},2)` }, format });
+
+test('a view takes the decimals that every writer of its source stores alike', () => {
+  const totals = derivedTable('totals', { columns: { price: 'decimal(19,2)' }, sql: sql`FROM ${priced(19)}` });
+  expect([priced(18), priced(36), priced(19, 'orc'), totals].flatMap((from) => viewOf(from).faults)).toEqual([]);
+});
+
 test.each([
+  [[viewOf(priced(19))], 'a decimal of 19 to 35 digits'],
+  [[viewOf(priced(35))], 'a decimal of 19 to 35 digits'],
   [[viewOf(uploads)], 'stream()'],
   [[viewOf(clicks), spectrumView('again', { from: clicks })], 'reads "clicks" already'],
   [[viewOf(clicks), warehouseTable('clicks', { from: uploads })], 'taken by a warehouse table'],

@@ -1,4 +1,4 @@
-import { isScalar } from '../core/column-types';
+import { isScalar, type ColumnType } from '../core/column-types';
 import type { Column } from '../core/columns';
 import { declared, faultsOf, type Declaration } from '../core/declaration';
 import { flag } from '../core/rules';
@@ -23,6 +23,12 @@ export interface SpectrumView extends Declaration<'spectrum-view'> {
 }
 
 /**
+ * Spectrum takes a decimal only in the fewest bytes that its precision needs. DuckDB, which writes a stream's files in
+ * a replay, a rebuild or an erasure, gives 16 bytes to any precision over 18, and those are the fewest only from 36.
+ */
+const isPadded = (type: ColumnType): boolean => type.kind === 'decimal' && type.precision > 18 && type.precision < 36;
+
+/**
  * Declares a Redshift view that reads a stream, a derived table or a keyed table from the lake, without loading it.
  *
  * @example
@@ -36,6 +42,13 @@ export function spectrumView(name: string, options: SpectrumViewOptions): Spectr
   if (from && columns.length === 0) faults.add(`every column of "${from.name}" is nested. Give it a plain one.`);
   for (const column of columns.filter((each) => isSystemColumn(each.name))) {
     faults.add(`the column "${column.name}" has a name that Redshift keeps for itself. Rename it in "${from?.name}".`);
+  }
+  const isRewritten = from?.kind === 'stream' && from.format === 'parquet';
+  for (const column of columns.filter(({ type }) => isRewritten && isPadded(type))) {
+    faults.add(
+      `the column "${column.name}" is a decimal of 19 to 35 digits, which Spectrum cannot read after a replay or a rebuild. ` +
+        `Give it 38 digits, or at most 18, in "${from?.name}", or give the view a derived table.`,
+    );
   }
   const uses = from ? [from] : [];
   return { kind: 'spectrum-view', name, from: from as SpectrumSource, columns, sensitive, uses, faults: faults.found };
