@@ -1,7 +1,7 @@
 import { derivedTable, files, folder, sql, stream, warehouseExport, warehouseTable } from 'lakewright';
 import { costMarkdown } from '../../cli/review/print-cost';
 import { pricingOf } from '../../engine/cost/pricing';
-import { estimate } from '../../model/cost/estimate';
+import { dollars, estimate } from '../../model/cost/estimate';
 import { runsOf } from '../../model/cost/usage';
 import { deployment } from '../../model/platform/deployment';
 import { declaredResources } from '../../stacks/declared-resources';
@@ -127,13 +127,14 @@ test.each([
   ['cron(0 0 ? JAN,JUL 2#1 *)', 1 / 6],
 ])('%s fires %d times a month', (expression, runs) => expect(runsOf(expression)).toBeCloseTo(runs));
 
+const planOf = (before, after) => ({
+  resource_changes: after.map(({ type, name, values }) => {
+    const earlier = before.find((each) => each.type === type && each.name === name);
+    return { type, name, change: { before: earlier?.values ?? null, after: values } };
+  }),
+});
+
 test('the review shows what a plan adds, and nothing where the bill stays the same', async () => {
-  const planOf = (before, after) => ({
-    resource_changes: after.map(({ type, name, values }) => {
-      const earlier = before.find((each) => each.type === type && each.name === name);
-      return { type, name, change: { before: earlier?.values ?? null, after: values } };
-    }),
-  });
   const priced = await pricing([events()]);
   expect(costMarkdown([planOf(direct, kinesis)], priced)).toMatch(
     /Estimated cost: `\+\$29\.\d\d` a month.*\n\n- `events`, Kinesis: `\+\$29\.20`\n/,
@@ -147,4 +148,19 @@ test('the command prints lines that add up to its total', async () => {
   expect([dev.name, others, dev.monthlyUsd]).toEqual(['dev', [], expect.closeTo(usd(dev, /./))]);
   expect(usd(dev, /^people kinesis/)).toBeCloseTo(29.2);
   expect(usd(dev, /^green_trips lambda/)).toBeGreaterThan(0);
+});
+
+const busy = { rowsPerSecond: 500, bytesPerRow: 200 };
+const sales = (filesPerDay) => files('sales', { columns, volume: { filesPerDay, bytesPerFile: 1e8 } });
+
+test.each([
+  ['pack', events({ volume: busy }), events({ volume: busy, pack: false })],
+  ['rowsPerRecord', events({ volume: busy }), events({ volume: { ...busy, rowsPerRecord: 1 } })],
+  ['filesPerDay', sales(1000), sales(10)],
+])('the review shows a change to %s alone', async (_, old, changed) => {
+  const [before, after] = [old, changed].map((dataset) => resourcesOf({ datasets: [dataset] }));
+  const [was, priced] = [await pricing([old]), await pricing([changed])];
+  const [from, to] = [estimate(before, was), estimate(after, priced)].map(({ monthlyUsd }) => dollars(monthlyUsd));
+  expect(costMarkdown([planOf(before, after)], priced)).toContain(`from \`${from}\` to \`${to}\``);
+  expect(costMarkdown([planOf(after, after)], priced)).toBe('');
 });

@@ -7,7 +7,7 @@ export const BILLED_STEP_BYTES = 5 * 1024;
 /** The most that a packed record holds: five of Firehose's steps, and one of a Kinesis shard's. */
 export const PACK_BYTES = 5 * BILLED_STEP_BYTES;
 
-/** How much a stream receives, on average. Only `lakewright cost` reads it. */
+/** How much a stream receives, on average. Only the cost estimate reads it. */
 export interface StreamVolume {
   /** Over the whole day. */
   readonly rowsPerSecond: number;
@@ -17,13 +17,16 @@ export interface StreamVolume {
   readonly rowsPerRecord?: number;
 }
 
-/** How much is uploaded, on average. Only `lakewright cost` reads it. */
+/** How much is uploaded, on average. Only the cost estimate reads it. */
 export interface UploadVolume {
   /** Over the whole week. */
   readonly filesPerDay: number;
   /** @default the mean of the dataset's samples */
   readonly bytesPerFile?: number;
 }
+
+/** The parameter of a dataset's Glue table that holds its volume and `pack` as JSON, so that a plan shows both sides. */
+export const VOLUME_PARAMETER = 'lakewright_volume';
 
 const atLeast = (least: number): ReturnType<typeof rule<number>> =>
   rule(`a number of ${least} or more`, (value) => Number.isFinite(value) && (value as number) >= least);

@@ -1,4 +1,6 @@
 import { sumOf } from '../core/lists';
+import { storedName } from '../core/renames';
+import { VOLUME_PARAMETER } from '../core/volume';
 import { estimate, type Pricing } from './estimate';
 import type { PricedResource } from './usage';
 
@@ -9,13 +11,27 @@ export interface CostDifference {
   readonly changes: readonly { readonly dataset: string; readonly service: string; readonly monthlyUsd: number }[];
 }
 
-/** Prices an environment's resources before and after a change, both at the volumes that are declared now. */
+/** The pricing at the volumes that these resources were deployed with. What they do not record is as it is today. */
+function asDeployed(resources: readonly PricedResource[], pricing: Pricing): Pricing {
+  const tables = resources.filter(({ type }) => type === 'aws_glue_catalog_table');
+  const parameters = new Map(tables.map(({ values }) => [values.name, values.parameters as Record<string, string>]));
+  const [streams, uploads] = [new Map(pricing.volumes.streams), new Map(pricing.volumes.uploads)];
+  for (const dataset of pricing.platform.datasets) {
+    const recorded = parameters.get(storedName(dataset))?.[VOLUME_PARAMETER];
+    const volumes: Map<string, object> = dataset.kind === 'stream' ? streams : uploads;
+    const today = volumes.get(dataset.name);
+    if (recorded && today) volumes.set(dataset.name, { ...today, rowsPerRecord: undefined, ...JSON.parse(recorded) });
+  }
+  return { ...pricing, volumes: { streams, uploads } };
+}
+
+/** Prices an environment's resources before and after a change, each at its own volumes. */
 export function costDifference(
   old: readonly PricedResource[],
   planned: readonly PricedResource[],
   pricing: Pricing,
 ): CostDifference {
-  const [before, after] = [estimate(old, pricing).lines, estimate(planned, pricing).lines];
+  const [before, after] = [estimate(old, asDeployed(old, pricing)).lines, estimate(planned, pricing).lines];
   const changes = new Map<string, CostDifference['changes'][number]>();
   for (const [sign, lines] of [[-1, before] as const, [1, after] as const]) {
     for (const { dataset, service, monthlyUsd } of lines) {

@@ -5,7 +5,7 @@ import type { PricedResource, Usage } from './usage';
 
 /** Each dataset's volume by its name, with sizes filled in. A dataset without one is taken as idle. */
 export interface Volumes {
-  readonly streams: ReadonlyMap<string, StreamVolume & { readonly bytesPerRow: number }>;
+  readonly streams: ReadonlyMap<string, StreamVolume & { readonly bytesPerRow: number; readonly pack?: boolean }>;
   readonly uploads: ReadonlyMap<string, Required<UploadVolume>>;
 }
 

@@ -82,7 +82,7 @@ function deliveryUsage(stream: Stream, rowsPerSecond: number, bytesPerSecond: nu
 }
 
 export function streamShare(stream: Stream, facts: Facts): Share {
-  const { name, pack } = stream;
+  const { name } = stream;
   const schedule = facts.find('aws_scheduler_schedule', 'stream', storedName(stream), 'poller');
   const polls = schedule ? runsOf(String(schedule.values.schedule_expression)) : 0;
   const polling = lambdaUsage(
@@ -91,7 +91,12 @@ export function streamShare(stream: Stream, facts: Facts): Share {
     polls * ASSUMED.pollSeconds,
   );
 
-  const { rowsPerSecond = 0, bytesPerRow = 1, rowsPerRecord } = facts.volumes.streams.get(name) ?? {};
+  const {
+    rowsPerSecond = 0,
+    bytesPerRow = 1,
+    rowsPerRecord,
+    pack = stream.pack,
+  } = facts.volumes.streams.get(name) ?? {};
   const recordsOf = (rows: number): Records => ({
     perSecond: rowsPerSecond / rows,
     bytes: rows * (bytesPerRow + 1) - 1,

@@ -10,6 +10,7 @@ import {
   type Projection,
 } from '../../model/core/partitioning';
 import { RENAMED_FROM, storedName, withFormerColumns, type Named } from '../../model/core/renames';
+import { VOLUME_PARAMETER, type StreamVolume, type UploadVolume } from '../../model/core/volume';
 import type { Module } from '../core/module';
 import type { Resource, ResourceConfig } from '../core/provider';
 import type { Lake } from './lake';
@@ -23,6 +24,8 @@ export interface GlueTableProps extends Named {
   readonly format?: 'parquet' | 'orc';
   readonly partition?: Projection;
   readonly expiry?: Expiry;
+  readonly volume?: StreamVolume | UploadVolume;
+  readonly pack?: boolean;
   /** Arguments that something else than Terraform keeps up to date. */
   readonly ignoreChanges?: readonly string[];
 }
@@ -71,7 +74,7 @@ export function addGlueTable(scope: Module, lake: Lake, table: GlueTableProps): 
 
 function tableConfig(scope: Module, lake: Lake, table: GlueTableProps): ResourceConfig<'aws_glue_catalog_table'> {
   const { names, layout } = scope.deployment;
-  const { description, format = 'parquet', partition } = table;
+  const { description, format = 'parquet', partition, volume, pack } = table;
   const template = lake.url(layout.partition(table, `\${${PARTITION_KEY}}`));
   const stored = table.tableColumns.filter((column) => !partition || column.name !== PARTITION_KEY);
   return {
@@ -84,6 +87,7 @@ function tableConfig(scope: Module, lake: Lake, table: GlueTableProps): Resource
       classification: format,
       ...(partition && projection(partition, template)),
       ...expiryParameters(table.expiry),
+      ...(volume && { [VOLUME_PARAMETER]: JSON.stringify({ ...volume, pack }) }),
       ...sensitiveParameter(scope.deployment, table.name),
     },
     partitionKeys: partition && [glueColumn(partitionColumn(partition))],
