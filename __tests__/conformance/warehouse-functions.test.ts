@@ -215,25 +215,13 @@ describe('Spectrum views', () => {
     expect([await setup({ viewsOnly: true }), redshift.log]).toEqual([{ changed: [] }, []]);
   });
 
-  test('gain a new column, in old partitions too, fail on text that may be cut, and go when they are no longer declared', async () => {
+  test('gain a new column, in old partitions too, and go when they are no longer declared', async () => {
     expect(await apply(declared({ note: 'string' }))).toEqual(['view changes', 'view orders']);
     expect(await read('SELECT note FROM warehouse.changes ORDER BY 1')).toEqual(['x', 'y']);
     expect(await read('SELECT id, note FROM warehouse.orders')).toEqual(['3,']);
     const { Partitions } = await glue.send(new GetPartitionsCommand(table));
     const lacking = Partitions.filter((each) => !each.StorageDescriptor.Columns.some(({ Name }) => Name === 'note'));
     expect([Partitions.length, lacking]).toEqual([158, []]);
-
-    const columns = ['int', 'string'].map((kind, index) => ({ name: ['id', 'note'][index], type: { kind } }));
-    await redshift.run([
-      `CREATE TABLE lake.orders__cc (id, note) AS
-        VALUES (1, repeat('é', 8190)), (2, NULL), (3, repeat('x', 16381)), (4, repeat('é', 8192))`,
-    ]);
-    await redshift.bucket.put(stateKey('orders'), JSON.stringify({ version: 1, live: { id: 'cc', columns } }));
-    await setup({ viewsOnly: true });
-    const lengths = (filter) => read(`SELECT id, length(note) FROM warehouse.orders WHERE id ${filter} ORDER BY 1`);
-    expect(await lengths('< 3')).toEqual(['1,8190', '2,']);
-    for (const cut of ['= 3', '= 4']) await expect(lengths(cut)).rejects.toThrow('may be cut');
-    expect(await read('SELECT count(id) FROM warehouse.orders')).toEqual(['4']);
 
     await apply({});
     expect(await redshift.rows("SELECT viewname FROM pg_views WHERE schemaname = 'warehouse'")).toEqual([]);

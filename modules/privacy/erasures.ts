@@ -6,7 +6,7 @@ import { repairMachineName } from '../../model/repair/settings';
 import { DERIVED_ROOT, WRITER_RESULTS, WRITER_STATE, writerNames } from '../../model/tables/names';
 import { warehouseNames } from '../../model/warehouse/names';
 import { assertErasable } from '../../sql/sensitive/erasable';
-import { LambdaFunction, LARGEST_FUNCTION } from '../core/lambda-function';
+import { LambdaFunction } from '../core/lambda-function';
 import { Module } from '../core/module';
 import { actions, type Grantee } from '../core/policy';
 import { ManagedPolicy } from '../core/role';
@@ -55,7 +55,10 @@ export class Erasures extends Module {
       settings: eraseSettings(deployment, dataset),
       userCode: dataset.kind === 'stream' ? dataset.transform : undefined,
       key: lake.key,
-      ...LARGEST_FUNCTION,
+      // The most that a new account may use.
+      memoryMegabytes: 3008,
+      diskMegabytes: 10_240,
+      timeoutSeconds: 900,
       layers: [DuckDbLayer.of(lake).arn],
       environment: { LAKEWRIGHT_LANDING_BUCKET: names.bucket('landing'), LAKEWRIGHT_SCRATCH: '/tmp/scratch' },
     });
