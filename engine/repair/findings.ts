@@ -82,10 +82,11 @@ export function findingsOf(
   range: PartitionRange,
 ): BatchFindings {
   const before = listed.filter(({ skipped }) => !skipped);
-  const judged = new Set(today.originals.map(({ id }) => id));
-  const envelopes = new Set(
-    records.filter((record) => !judged.has(record.id) && isEnvelope(record.data)).map(({ id }) => id),
-  );
+  const sources = new Set(listed.map(({ source }) => source));
+  const listedAmong = (some: readonly SourceRecord[]): SourceRecord[] => some.filter(({ id }) => sources.has(id));
+  const judged = new Set(listedAmong(today.originals).map(({ id }) => id));
+  const unjudged = today.originals.length < records.length ? listedAmong(records) : [];
+  const envelopes = new Set(unjudged.filter(({ id, data }) => !judged.has(id) && isEnvelope(data)).map(({ id }) => id));
   const waiting = waitingOutside(
     before.filter(({ source }) => judged.has(source)),
     today,

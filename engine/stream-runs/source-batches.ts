@@ -1,7 +1,8 @@
 import { groupBy, sumOf } from '../../model/core/lists';
 import { concurrently } from '../../runtime/concurrently';
 import { ROWLESS } from '../core/feeds';
-import { batchName, listedOf, NEWLINE, type KeptRecords, type Listed } from '../streams/kept';
+import { batchName, listedOf, type KeptRecords, type Listed } from '../streams/kept';
+import { LineBuffer } from '../streams/line-buffer';
 import { lineageOf, type SourceRecord, type Verdict } from '../streams/records';
 
 /** How much of a file is sorted into batches at a time. */
@@ -10,35 +11,13 @@ const WINDOW_BYTES = 2 ** 23;
 const SMALLEST_BATCH_BYTES = 2 ** 17;
 const LARGEST_BATCH_BYTES = 2 ** 19;
 
-/** Records of one partition. They wait as bytes and numbers, which cost the garbage collector nothing. */
+/** Records of one partition. */
 class Group {
   readonly positions: number[] = [];
   readonly lengths: number[] = [];
+  readonly lines = new LineBuffer();
   readonly listed: Listed[] = [];
   readonly partitions = new Set<string>();
-  size = 0;
-  private bytes = Buffer.allocUnsafe(0);
-
-  get lines(): Buffer {
-    return this.bytes.subarray(0, this.size);
-  }
-
-  /** Gives the bytes that the record took. */
-  add(position: number, content: Buffer | string): number {
-    const isText = typeof content === 'string';
-    const farthest = this.size + content.length * (isText ? 3 : 1) + 1;
-    if (farthest > this.bytes.length) {
-      const { lines } = this;
-      this.bytes = Buffer.allocUnsafe(farthest + lines.length);
-      this.bytes.set(lines);
-    }
-    const length = isText ? this.bytes.write(content, this.size) : content.copy(this.bytes, this.size);
-    this.bytes[this.size + length] = NEWLINE;
-    this.size += length + 1;
-    this.positions.push(position);
-    this.lengths.push(length);
-    return length + 1;
-  }
 }
 
 /**
@@ -71,14 +50,17 @@ export class SourceBatches {
       const end = firstRows[index + 1] ?? rows.length;
       const dt = first < end ? rows[first]!.dt : ROWLESS;
       const group = this.groups.get(dt) ?? this.open(dt);
-      this.size += group.add(++this.position, record.json ?? record.data);
+      const length = group.lines.add(record.json ?? record.data);
+      group.positions.push(++this.position);
+      group.lengths.push(length);
+      this.size += length + 1;
       for (let row = first + 1; row < end; row++) group.partitions.add(rows[row]!.dt);
       // The index is how the next expiry finds the record.
       if (expired.size > 0) for (const row of expired.get(record.id) ?? []) group.partitions.add(row.dt);
       // A record with rows can have lost others, and the verdict does not say which records its drops came from.
       if (verdict.dropped > 0 || lines) group.partitions.add(ROWLESS);
       if (lines) for (const line of lines) group.listed.push(line);
-      if (group.size >= LARGEST_BATCH_BYTES) full.add(dt);
+      if (group.lines.size >= LARGEST_BATCH_BYTES) full.add(dt);
     }
     await this.flush(this.size >= WINDOW_BYTES ? [...this.groups.keys()] : [...full]);
   }
@@ -112,8 +94,8 @@ export class SourceBatches {
         room = SMALLEST_BATCH_BYTES;
       }
       batches.at(-1)!.push(group);
-      room -= group.size;
-      this.size -= group.size;
+      room -= group.lines.size;
+      this.size -= group.lines.size;
       this.groups.delete(dt);
     }
     await this.storing;
@@ -134,7 +116,7 @@ export class SourceBatches {
     await kept.putPacked(
       name,
       index,
-      groups.map(({ lines }) => lines),
+      groups.map(({ lines }) => lines.bytes),
     );
     await kept.putFeeds(
       name,

@@ -12,6 +12,7 @@ import type { Stream } from '../../model/streams/stream';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import type { ObjectStore } from '../../runtime/object-store';
 import { LARGEST_ROW } from './envelope';
+import { LineBuffer } from './line-buffer';
 import type { ValidRow } from './records';
 
 export type TableRow = Pick<ValidRow, 'dt' | 'json'>;
@@ -30,6 +31,8 @@ interface Tallied {
   rows: number;
   /** Of each of the partition's lines. */
   readonly start: string;
+  /** The same, after the end of the line before. */
+  readonly next: string;
 }
 
 /** A temporary table of rows. DuckDB loads each portion on another thread while the next is being validated. */
@@ -40,8 +43,9 @@ export class RowTable {
   private readonly path: string;
   private loading: Promise<unknown> = Promise.resolve();
   private portions = 0;
-  private lines: Buffer[] = [];
-  private bytes = 0;
+  private lines = new LineBuffer();
+  /** The two take turns: one fills while the other is loaded. */
+  private loaded = new LineBuffer();
 
   constructor(
     private readonly database: Database,
@@ -63,26 +67,24 @@ export class RowTable {
       const partition = this.byPartition.get(dt) ?? this.addPartition(dt);
       partition.rows++;
       // The row is wrapped, because cutting into its JSON would copy it once more.
-      lines += `${partition.start}${json}}\n`;
+      lines += (lines ? partition.next : partition.start) + json;
     }
-    const encoded = Buffer.from(lines);
-    this.lines.push(encoded);
+    this.lines.add(`${lines}}`);
     this.size += rows.length;
-    this.bytes += encoded.length;
     // A load makes headway only when the event loop turns.
-    await (this.bytes >= BYTES_PER_LOAD ? this.load() : nextTurn());
+    await (this.lines.size >= BYTES_PER_LOAD ? this.load() : nextTurn());
   }
 
   /** From then on the table can be read, unless it has no rows. */
   async finish(): Promise<void> {
-    if (this.bytes > 0) await this.load();
+    if (this.lines.size > 0) await this.load();
     await this.loading;
   }
 
   /** In place of `finish`, for rows that are read once: gives what to select from. A few rows are read from their file. */
   async finishUnloaded(): Promise<string> {
     if (this.portions > 0) return this.finish().then(() => this.name);
-    writeFileSync(this.path, Buffer.concat(this.lines));
+    writeFileSync(this.path, this.lines.bytes);
     return `(${this.portionSql()})`;
   }
 
@@ -94,7 +96,9 @@ export class RowTable {
   }
 
   private addPartition(dt: string): Tallied {
-    const partition = { rows: 0, start: `{"dt":"${dt}","row":` };
+    // Joining gives one piece of text, which is quicker to copy than what a template gives.
+    const start = ['{"dt":"', dt, '","row":'].join('');
+    const partition = { rows: 0, start, next: ['}', start].join('\n') };
     this.byPartition.set(dt, partition);
     return partition;
   }
@@ -109,10 +113,11 @@ export class RowTable {
   private async load(): Promise<void> {
     await this.loading;
     const into = this.portions++ === 0 ? `CREATE OR REPLACE TEMP TABLE ${this.name} AS` : `INSERT INTO ${this.name}`;
-    this.loading = writeFile(this.path, Buffer.concat(this.lines))
+    this.loading = writeFile(this.path, this.lines.bytes)
       .then(() => this.database.connection.run(`${into} ${this.portionSql()}`))
       .then(() => rm(this.path));
-    [this.lines, this.bytes] = [[], 0];
+    [this.lines, this.loaded] = [this.loaded, this.lines];
+    this.lines.size = 0;
     // A failure is thrown by whichever call waits for it next.
     this.loading.catch(() => undefined);
   }
@@ -148,7 +153,7 @@ export interface FileGroup {
  */
 export async function writeGroups(
   { connection, scratch }: Database,
-  { table, label = "''" }: { readonly table: string; readonly label?: string },
+  { table, label }: { readonly table: string; readonly label?: string },
   groups: readonly FileGroup[],
   store: (group: FileGroup, path: string, index: number) => Promise<void>,
 ): Promise<void> {
@@ -159,18 +164,18 @@ export async function writeGroups(
     const [first, last] = [chunk[0]!, chunk.at(-1)!];
     try {
       const partitions = [...new Set(chunk.map(({ dt }) => quoteText(dt)))];
-      await connection.run(`COPY (
-        SELECT *, 'of' || ${label} AS "label-" FROM ${table}
-        WHERE dt BETWEEN '${first.dt}' AND '${last.dt}' AND dt IN (${partitions.join()})
-          AND (dt > '${first.dt}' OR ${label} >= ${quoteText(first.label)})
-          AND (dt < '${last.dt}' OR ${label} <= ${quoteText(last.label)})
-      ) TO ${quoteText(folder)} (FORMAT parquet, PARTITION_BY (dt, "label-"))`);
+      const rows = `FROM ${table} WHERE dt BETWEEN '${first.dt}' AND '${last.dt}' AND dt IN (${partitions.join()})`;
+      const labelled = `SELECT *, 'of' || ${label} AS "label-" ${rows}
+        AND (dt > '${first.dt}' OR ${label} >= ${quoteText(first.label)})
+        AND (dt < '${last.dt}' OR ${label} <= ${quoteText(last.label)})`;
+      await connection.run(`COPY (${label ? labelled : rows})
+        TO ${quoteText(folder)} (FORMAT parquet, PARTITION_BY (dt${label ? ', "label-"' : ''}))`);
       for (const group of chunk) {
-        const own = join(folder, `dt=${group.dt}`, `label-=of${group.label}`);
+        const own = join(folder, `dt=${group.dt}`, label ? `label-=of${group.label}` : '');
         for (const [index, file] of readdirSync(own).sort().entries()) await store(group, join(own, file), index);
       }
     } finally {
-      rmSync(folder, { recursive: true, force: true });
+      await rm(folder, { recursive: true, force: true });
     }
   }
 }

@@ -136,8 +136,9 @@ export class RowConverter {
   ) {
     this.names = new NameMatcher(fields, path === '' ? context.notation.ignoreColumns : []);
     this.converters = fields.map((field) => columnConverter({ ...field, required: false }, context, path + field.name));
-    this.labels = fields.map((field) => `${JSON.stringify(keyOf(field))}:`);
-    this.laterLabels = this.labels.map((label) => `,${label}`);
+    // Joining gives one piece of text, which is quicker to copy into each row than what a template gives.
+    this.labels = fields.map((field) => [JSON.stringify(keyOf(field)), ':'].join(''));
+    this.laterLabels = this.labels.map((label) => ['', label].join(','));
     this.required = fields.flatMap(({ required }, index) => (required ? [index] : []));
   }
 
