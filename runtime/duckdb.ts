@@ -8,6 +8,8 @@ export interface Database {
   readonly connection: DuckDBConnection;
   /** A folder for work files. It is removed with the database, or when the process is interrupted. */
   readonly scratch: string;
+  /** Runs a statement on a connection of its own, so that several can run at once. It sees no temporary table. */
+  runApart(sql: string): Promise<unknown>;
 }
 
 /** Runs `work` on an in-memory DuckDB that keeps time in UTC and downloads nothing. */
@@ -24,9 +26,13 @@ export async function withDuckDb<T>(
     ...settings,
   });
   const connection = await instance.connect();
+  async function runApart(sql: string): Promise<unknown> {
+    const other = await instance.connect();
+    return other.run(sql).finally(() => other.closeSync());
+  }
   try {
     await connection.run("SET GLOBAL TimeZone = 'UTC'");
-    return await work({ connection, scratch });
+    return await work({ connection, scratch, runApart });
   } finally {
     connection.closeSync();
     instance.closeSync();

@@ -50,7 +50,7 @@ export async function* storedPartitions(
  * In the local lake, a record's id starts with the id of the file that it was run from: its origin. So does the name of
  * every table file that holds its rows, which lets a later run replace them.
  */
-export const ORIGIN_OF_ROW = `CASE WHEN strpos(record_id, '.') = 21 THEN split_part(record_id, '.', 1) ELSE '' END`;
+export const ORIGIN_OF_ROW = `CASE WHEN strpos(record_id, '.') = 21 THEN substr(record_id, 1, 20) ELSE '' END`;
 
 export const originOfFile = (key: string): string | undefined => /\/([0-9a-f]{20})-[^/]*$/.exec(key)?.[1];
 

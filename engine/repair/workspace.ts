@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { quotePath } from '../../ingest/formats/sql';
 import { duckdbType, type Field } from '../../model/core/column-types';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { quoteName, quoteText } from '../../model/core/sql-text';
@@ -8,7 +9,7 @@ import { concurrently } from '../../runtime/concurrently';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import { withinMemory } from '../../runtime/duckdb-limits';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
-import { globless, writeGroups, type FileGroup, type RowTable } from '../streams/parquet-rows';
+import { writeGroups, type FileGroup, type RowTable } from '../streams/parquet-rows';
 import type { Job } from './procedure';
 import { ORIGIN_OF_ROW, repairedFileKey, type TableFile } from './table-files';
 import type { Staging } from './work-area';
@@ -28,7 +29,7 @@ const PATH = 'its path';
 /** DuckDB writes a large file on several threads, and a task that needs part of a smaller one fetches less else. */
 const ROW_FILES_PER_TASK = 2;
 
-const listOf = (paths: readonly string[]): string => `[${paths.map((path) => quoteText(globless(path))).join(', ')}]`;
+const listOf = (paths: readonly string[]): string => `[${paths.map(quotePath).join(', ')}]`;
 
 /** One task's private database and folder. */
 export class Workspace {

@@ -17,12 +17,13 @@ import { droppingExpired } from '../streams/expired-rows';
 import { fileId, NumberedRecord, readRecords } from '../streams/file-records';
 import { KeptRecords } from '../streams/kept';
 import { loadValidator } from '../streams/load-validator';
-import { inSlices, writeParquet } from '../streams/parquet-rows';
+import { inSlices } from '../streams/parquet-rows';
 import type { ValidRow } from '../streams/records';
 import { redact } from '../streams/remainder';
 import { RunLedger } from './run-ledger';
 import { SourceBatches } from './source-batches';
 import { Tally } from './tally';
+import { writeParquet } from './write-parquet';
 
 export interface RunOptions {
   /** What a changed file under a known path means. Without it, a sample replaces its rows and any other is refused. */
@@ -108,7 +109,7 @@ class StreamRun {
     const sources = new SourceBatches(new KeptRecords(work.store, this.settings, staging), id, arrivedAt);
     async function* validRows(): AsyncIterable<readonly ValidRow[]> {
       let position = 0;
-      for await (const chunk of readRecords(path, stream)) {
+      for await (const chunk of readRecords(path, stream, true)) {
         for (const slice of inSlices(chunk)) {
           const records = slice.map((record) => new NumberedRecord(`${id}.${++position}`, arrivedAt, record));
           const verdict = await live.validate(records);

@@ -15,7 +15,7 @@ const LARGEST_BATCH_BYTES = 2 ** 19;
 class Group {
   readonly positions: number[] = [];
   readonly lengths: number[] = [];
-  readonly lines = new LineBuffer();
+  readonly lines = new LineBuffer(this.lengths);
   readonly listed: Listed[] = [];
   readonly partitions = new Set<string>();
 }
@@ -50,10 +50,10 @@ export class SourceBatches {
       const end = firstRows[index + 1] ?? rows.length;
       const dt = first < end ? rows[first]!.dt : ROWLESS;
       const group = this.groups.get(dt) ?? this.open(dt);
-      const length = group.lines.add(record.json ?? record.data);
+      const before = group.lines.size;
+      group.lines.add(record.json ?? record.data);
       group.positions.push(++this.position);
-      group.lengths.push(length);
-      this.size += length + 1;
+      this.size += group.lines.size - before;
       for (let row = first + 1; row < end; row++) group.partitions.add(rows[row]!.dt);
       // The index is how the next expiry finds the record.
       if (expired.size > 0) for (const row of expired.get(record.id) ?? []) group.partitions.add(row.dt);
@@ -106,6 +106,7 @@ export class SourceBatches {
 
   private async store(groups: readonly Group[]): Promise<void> {
     const { kept, file, arrivedAt } = this;
+    const lines = groups.map((group) => group.lines.take());
     const joined = (field: 'positions' | 'lengths', between = ','): string =>
       groups.map((group) => group[field].join(between)).join(between);
     const ids = `"${file}.${joined('positions', `","${file}.`)}"`;
@@ -113,11 +114,7 @@ export class SourceBatches {
     const index = `{"start":${arrivedAt},"ids":[${ids}],"arrivals":[${arrivals}],"lengths":[${joined('lengths')}]}`;
     // No two batches of a run share a record, so the first one tells them apart.
     const name = batchName(arrivedAt, arrivedAt, `${file}.${groups[0]!.positions[0]}`);
-    await kept.putPacked(
-      name,
-      index,
-      groups.map(({ lines }) => lines.bytes),
-    );
+    await kept.putPacked(name, index, lines);
     await kept.putFeeds(
       name,
       groups.flatMap(({ partitions }) => [...partitions]),

@@ -7,8 +7,10 @@ import { JsonSplitter } from '../../ingest/formats/json-splitter';
 import { withLineEnd } from '../../ingest/formats/rows';
 import { streamDialect } from '../../ingest/records/csv-records';
 import { csvLayout, CsvTable, type CsvLayout } from '../../ingest/records/csv-table';
+import { plainCsv, plainJson, PlainRow, type PlainRowAt } from '../../ingest/records/plain-rows';
 import { Unreadable } from '../../ingest/records/unreadable';
 import { XmlRows } from '../../ingest/records/xml-rows';
+import { tryParse } from '../../ingest/values/json';
 import { FileFault } from '../../ingest/values/refusal';
 import type { Column } from '../../model/core/columns';
 import { LakewrightError, messageOf, missingFile } from '../../model/core/errors';
@@ -19,7 +21,7 @@ import type { Stream } from '../../model/streams/stream';
 import { fileChunks, readHead } from '../../runtime/local-file';
 import { unreadableAsRecord } from './input';
 import { formatOf } from './record-reader';
-import { LARGEST_RECORD, plainJson, type SourceRecord } from './records';
+import { LARGEST_RECORD, jsonText, type SourceRecord } from './records';
 import { isWrapped } from '../../ingest/formats/json-unwrapper';
 
 const NOT_UTF8 = 'it is not UTF-8 text. Save it as JSON, CSV or XML in UTF-8, or set read.encoding.';
@@ -53,6 +55,7 @@ const objectRecord = (json: string, row?: object): FileRecord =>
 export class NumberedRecord implements SourceRecord {
   readonly json?: string;
   readonly row?: object;
+  readonly plain?: PlainRow;
 
   constructor(
     readonly id: string,
@@ -60,6 +63,7 @@ export class NumberedRecord implements SourceRecord {
     private readonly record: FileRecord,
   ) {
     ({ json: this.json, row: this.row } = record);
+    this.plain = record instanceof PlainRow ? record : undefined;
   }
 
   get data(): Buffer {
@@ -127,23 +131,39 @@ async function* contentOf(path: string, read: ReadOptions): AsyncIterable<Buffer
 }
 
 /** Alone in a record, a scrap of a JSON file could pass for a row of CSV. */
-function asJsonRecord(piece: Buffer | string): FileRecord {
+function asJsonRecord(piece: Buffer | string | PlainRow, plainRowAt?: PlainRowAt): FileRecord {
+  if (piece instanceof PlainRow) return piece;
   if (typeof piece === 'string') return piece[0] === '{' ? objectRecord(piece) : asJsonRecord(Buffer.from(piece));
-  if (JSON_OPENERS.includes(piece[0] as number)) return { data: piece, json: plainJson(piece, 0, piece.length) };
-  return asRecord(new Unreadable('The text is not a JSON object.', piece.toString()));
+  if (!JSON_OPENERS.includes(piece[0] as number))
+    return asRecord(new Unreadable('The text is not a JSON object.', piece.toString()));
+  const json = jsonText(piece, 0, piece.length);
+  const plain = json === undefined ? undefined : plainRowAt?.(json, 0);
+  return plain && plain.json === json ? plain : { data: piece, json };
 }
 
-async function* jsonRecords(blocks: AsyncIterable<Buffer>): AsyncIterable<FileRecord[]> {
+/** @param stream where plain rows are wanted. The first documents show which keys they have. */
+async function* jsonRecords(blocks: AsyncIterable<Buffer>, stream?: Stream): AsyncIterable<FileRecord[]> {
   const splitter = new JsonSplitter();
+  let plainRowAt: PlainRowAt | undefined;
+  const push = (bytes: Buffer, isLast = false): FileRecord[] =>
+    splitter.push(bytes, isLast, plainRowAt).map((piece) => asJsonRecord(piece, plainRowAt));
+  let first: FileRecord[] = [];
   for await (const block of blocks) {
     // A long document is scanned again with each slice, so it is given the rest of the block at once.
     for (let at = 0, end; at < block.length; at = end) {
       end = splitter.pendingBytes > SLICE_LENGTH ? block.length : at + 2 * SLICE_LENGTH;
-      yield splitter.push(block.subarray(at, end)).map(asJsonRecord);
+      if (stream && first.length > 0)
+        plainRowAt ??= plainJson(
+          stream,
+          first.map(({ json }) => json && tryParse(json)),
+        );
+      const records = push(block.subarray(at, end));
+      if (first.length === 0) first = records;
+      yield records;
     }
     if (splitter.pendingBytes > LONGEST_UNFINISHED) throw neverEnds('one JSON document');
   }
-  yield splitter.push(Buffer.alloc(0), true).map(asJsonRecord);
+  yield push(Buffer.alloc(0), true);
 }
 
 /** A wrapper may be larger than a record, so each row gets one of its own. */
@@ -171,28 +191,31 @@ async function* xmlRecords(blocks: AsyncIterable<Buffer>, columns?: readonly Col
 
 /** Whole lines, a few at a time. Rows that are cut so die young, which spares the garbage collector most of its work. */
 async function* linesOf(blocks: AsyncIterable<Buffer>): AsyncIterable<string> {
-  const decoder = new TextDecoder('utf-8', { fatal: true });
-  let rest = '';
+  // It is several times as quick on whole lines as on a stream.
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
+  let rest: Buffer = Buffer.alloc(0);
   for await (const block of blocks) {
-    const text = rest + decoder.decode(block, { stream: true });
-    const whole = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r', text.length - 2)) + 1;
-    for (let at = 0, end; at < whole; at = end)
-      yield text.slice(at, (end = text.indexOf('\n', at + SLICE_LENGTH) + 1 || whole));
-    rest = text.slice(whole);
+    const bytes = Buffer.concat([rest, block]);
+    const whole = Math.max(bytes.lastIndexOf('\n'), bytes.subarray(0, -1).lastIndexOf('\r')) + 1;
+    const text = decoder.decode(bytes.subarray(0, whole));
+    for (let at = 0, end; at < text.length; at = end)
+      yield text.slice(at, (end = text.indexOf('\n', at + SLICE_LENGTH) + 1 || text.length));
+    rest = bytes.subarray(whole);
     if (rest.length > LONGEST_UNFINISHED) throw neverEnds('one row');
   }
-  rest += decoder.decode();
-  if (rest) yield withLineEnd(rest);
+  if (rest.length > 0) yield withLineEnd(decoder.decode(rest));
 }
 
 /** The file is read again only if a value or a last row needs all the others to be understood. */
-async function* csvRecords(content: () => AsyncIterable<Buffer>, layout: CsvLayout): AsyncIterable<FileRecord[]> {
-  const table = new CsvTable(layout);
+async function* csvRecords(
+  content: () => AsyncIterable<Buffer>,
+  table: CsvTable<PlainRow>,
+): AsyncIterable<FileRecord[]> {
   async function push(lines: string, isLast: boolean): Promise<FileRecord[]> {
     table.push(lines, isLast);
     for (let survey; (survey = table.nextSurvey()); survey.end())
       for await (const each of linesOf(content())) survey.walk(each);
-    return table.take().map(asRecord);
+    return table.take().map((row) => (row instanceof PlainRow ? row : asRecord(row)));
   }
   for await (const lines of linesOf(content())) yield await push(lines, false);
   yield await push('', true);
@@ -209,30 +232,35 @@ function layoutOf(head: string, stream: Stream, isTransformed: boolean): CsvLayo
   }
 }
 
-async function recordsOf(path: string, stream: Stream): Promise<AsyncIterable<FileRecord[]>> {
+async function recordsOf(path: string, stream: Stream, findsPlain: boolean): Promise<AsyncIterable<FileRecord[]>> {
   const content = (): AsyncIterable<Buffer> => contentOf(path, stream.read);
   let head = '';
   for await (const block of content()) if ((head = block.toString())) break;
   if (head.slice(0, 8).includes('\0')) throw new LakewrightError(NOT_UTF8);
   const isTransformed = Boolean(stream.transform ?? stream.changes);
+  const isFast = findsPlain && !isTransformed;
   const { rowsAt } = stream.read;
   switch (formatOf(head)) {
     case 'json':
-      return isWrapped(rowsAt) ? rewrappedRecords(content(), rowsAt) : jsonRecords(content());
+      if (isWrapped(rowsAt)) return rewrappedRecords(content(), rowsAt);
+      return jsonRecords(content(), isFast ? stream : undefined);
     case 'xml':
       return xmlRecords(content(), isTransformed ? undefined : stream.columns);
-    case 'csv':
-      return csvRecords(content, layoutOf(head, stream, isTransformed));
+    case 'csv': {
+      const layout = layoutOf(head, stream, isTransformed);
+      return csvRecords(content, new CsvTable(layout, isFast ? plainCsv(stream, layout) : undefined));
+    }
   }
 }
 
 /**
  * Reads a JSON, JSON Lines, CSV or XML file of any size, gzip or not, as the records that a producer would put:
  * one for each document or row, a few at a time.
+ * @param findsPlain gives plain rows as `PlainRow`s, for records whose rows go to DuckDB.
  */
-export async function* readRecords(path: string, stream: Stream): AsyncIterable<FileRecord[]> {
+export async function* readRecords(path: string, stream: Stream, findsPlain = false): AsyncIterable<FileRecord[]> {
   try {
-    for await (const records of await recordsOf(path, stream)) if (records.length > 0) yield records;
+    for await (const records of await recordsOf(path, stream, findsPlain)) if (records.length > 0) yield records;
   } catch (error) {
     throw refusal(path, error);
   }

@@ -8,7 +8,7 @@ import { DAY_MS } from '../../model/core/time';
 import type { KeptPrefixes } from '../../model/streams/validator-settings';
 import type { ObjectStore } from '../../runtime/object-store';
 import { feedsReader, feedsSuffix, type Feeds } from '../core/feeds';
-import { plainJson, type Rejection, type SourceRecord, type Verdict } from './records';
+import { jsonText, type Rejection, type SourceRecord, type Verdict } from './records';
 
 const FORMAT_VERSION = 1;
 export const NEWLINE = 0x0a;
@@ -104,7 +104,7 @@ export class PackedRecord implements SourceRecord {
   }
 
   get json(): string | undefined {
-    return plainJson(this.bytes, this.start, this.end);
+    return jsonText(this.bytes, this.start, this.end);
   }
 
   /** A quick test, which every envelope fails. */

@@ -1,22 +1,19 @@
 import { randomUUID } from 'node:crypto';
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { quotePath } from '../../ingest/formats/sql';
 import { duckdbType, type Field } from '../../model/core/column-types';
-import type { Layout } from '../../model/core/layout';
 import { chunksOf } from '../../model/core/lists';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { quoteText } from '../../model/core/sql-text';
-import type { Stream } from '../../model/streams/stream';
-import { withDuckDb, type Database } from '../../runtime/duckdb';
-import type { ObjectStore } from '../../runtime/object-store';
+import type { Database } from '../../runtime/duckdb';
 import { LARGEST_ROW } from './envelope';
 import { LineBuffer } from './line-buffer';
 import type { ValidRow } from './records';
 
 export type TableRow = Pick<ValidRow, 'dt' | 'json'>;
-export type RowChunks = AsyncIterable<readonly TableRow[]> | Iterable<readonly TableRow[]>;
 
 const BYTES_PER_LOAD = 2 ** 23;
 /** DuckDB holds buffers for every file that one statement writes. */
@@ -81,13 +78,6 @@ export class RowTable {
     await this.loading;
   }
 
-  /** In place of `finish`, for rows that are read once: gives what to select from. A few rows are read from their file. */
-  async finishUnloaded(): Promise<string> {
-    if (this.portions > 0) return this.finish().then(() => this.name);
-    writeFileSync(this.path, this.lines.bytes);
-    return `(${this.portionSql()})`;
-  }
-
   /** Call it also after a failure, so that no load outlives the database. */
   async discard(): Promise<void> {
     await this.loading.catch(() => undefined);
@@ -105,19 +95,17 @@ export class RowTable {
 
   private portionSql(): string {
     const fields = this.columns.filter(({ name }) => name !== PARTITION_KEY);
-    const types = `{dt: 'VARCHAR', "row": ${quoteText(duckdbType({ kind: 'struct', fields }))}}`;
-    return `SELECT unnest("row"), dt FROM read_json(${quoteText(globless(this.path))}, format = 'newline_delimited',
-      auto_detect = false, hive_partitioning = false, maximum_object_size = ${2 * LARGEST_ROW}, columns = ${types})`;
+    const columns = { dt: 'VARCHAR', row: duckdbType({ kind: 'struct', fields }) };
+    return `SELECT unnest("row"), dt FROM ${jsonLines(this.path, columns)}`;
   }
 
   private async load(): Promise<void> {
     await this.loading;
     const into = this.portions++ === 0 ? `CREATE OR REPLACE TEMP TABLE ${this.name} AS` : `INSERT INTO ${this.name}`;
-    this.loading = writeFile(this.path, this.lines.bytes)
+    this.loading = writeFile(this.path, this.lines.take())
       .then(() => this.database.connection.run(`${into} ${this.portionSql()}`))
       .then(() => rm(this.path));
     [this.lines, this.loaded] = [this.loaded, this.lines];
-    this.lines.size = 0;
     // A failure is thrown by whichever call waits for it next.
     this.loading.catch(() => undefined);
   }
@@ -137,8 +125,12 @@ export async function withRowTable<T>(
   }
 }
 
-/** A path that DuckDB takes as it is written, not as a pattern. */
-export const globless = (path: string): string => path.replace(/[*?[]/g, '[$&]');
+/** A table expression for a file of rows, with DuckDB's type for each key. */
+export function jsonLines(path: string, types: Readonly<Record<string, string>>): string {
+  const columns = Object.entries(types).map(([name, type]) => `${quoteText(name)}: ${quoteText(type)}`);
+  return `read_json(${quotePath(path)}, format = 'newline_delimited', auto_detect = false,
+    hive_partitioning = false, maximum_object_size = ${2 * LARGEST_ROW}, columns = {${columns.join()}})`;
+}
 
 /** The rows that go into one file: those of a partition for which the expression `label` has one value. */
 export interface FileGroup {
@@ -178,40 +170,4 @@ export async function writeGroups(
       await rm(folder, { recursive: true, force: true });
     }
   }
-}
-
-/**
- * Does what Firehose's format conversion does: stores rows, however many, as `<partition><name>-<n>.parquet`.
- * Nothing is stored until the rows have ended. Returns the keys.
- * @param database one to use, where there are many calls to make.
- */
-export async function writeParquet(
-  store: Pick<ObjectStore, 'storeFile'>,
-  layout: Pick<Layout, 'partition'>,
-  stream: Stream,
-  name: string,
-  chunks: RowChunks,
-  database?: Database,
-): Promise<string[]> {
-  if (!database) return withDuckDb((opened) => writeParquet(store, layout, stream, name, chunks, opened));
-  return withRowTable(database, 'landing', stream.tableColumns, async (table) => {
-    for await (const rows of chunks) await table.add(rows);
-    const keys: string[] = [];
-    async function keep({ dt }: FileGroup, path: string, index: number): Promise<void> {
-      const key = `${layout.partition(stream, dt)}${name}-${index}.parquet`;
-      await store.storeFile(key, path, { isFinal: true });
-      keys.push(key);
-    }
-    const groups = [...table.partitions.keys()].map((dt) => ({ dt, label: '' }));
-    if (groups.length === 1) {
-      // For a small file, a table and a tree of folders would take longer than its rows.
-      const [rows, path] = [await table.finishUnloaded(), join(database.scratch, `${randomUUID()}.parquet`)];
-      await database.connection.run(`COPY (SELECT * EXCLUDE (dt) FROM ${rows}) TO ${quoteText(path)} (FORMAT parquet)`);
-      await keep(groups[0]!, path, 0).finally(() => rmSync(path, { force: true }));
-    } else {
-      await table.finish();
-      await writeGroups(database, { table: table.name }, groups, keep);
-    }
-    return keys;
-  });
 }

@@ -1,3 +1,4 @@
+import type { PlainRow } from '../../ingest/records/plain-rows';
 import { digestOf } from '../../model/core/digest';
 
 /** What Kinesis takes. Only a local run can meet a larger record. */
@@ -17,10 +18,12 @@ export interface SourceRecord {
   readonly row?: object;
   /** `data` as text, where that is plain JSON and cheaper to get. */
   readonly json?: string;
+  /** Where a local run has found that the record's row needs no conversion. */
+  readonly plain?: PlainRow;
 }
 
 /** The text of a record within a larger buffer, if it starts like a JSON object and needs no other look at its bytes. */
-export function plainJson(bytes: Buffer, start: number, end: number): string | undefined {
+export function jsonText(bytes: Buffer, start: number, end: number): string | undefined {
   if (bytes[start] !== OPEN_OBJECT || end === start || end - start > LARGEST_RECORD) return undefined;
   const text = bytes.toString(undefined, start, end);
   return text.includes(REPLACEMENT) ? undefined : text;

@@ -1,4 +1,5 @@
 import { changeTransform, isTombstone } from '../../ingest/changes/decode-changes';
+import type { PlainRow } from '../../ingest/records/plain-rows';
 import { RecordConverter } from '../../ingest/records/record-converter';
 import { RowIds } from '../../ingest/records/row-ids';
 import { CONTROL_MESSAGE, Skipped, Unreadable } from '../../ingest/records/unreadable';
@@ -80,6 +81,8 @@ interface Pass extends Verdict {
   readonly people?: Sought;
 }
 
+const withRecordId = (unclosed: string, id: string): string => `${unclosed},"record_id":"${id}"}`;
+
 const rowsGiven = ({ rows, erased }: Pass): number => rows.length + erased.length;
 
 /** Turns source records into rows and rejections. No input makes it throw. */
@@ -143,7 +146,8 @@ export class Validator {
     for (const record of records) {
       pass.inputs = pass.verbatim = undefined;
       pass.firstRows.push(pass.rows.length);
-      const { json } = record;
+      const { json, plain } = record;
+      if (plain && !people && this.landsPlain(pass, record, plain)) continue;
       if (json === undefined && isEnvelope(record.data)) {
         this.admitEnvelope(pass, record);
         continue;
@@ -288,23 +292,42 @@ export class Validator {
     return (pass.verbatim ??= this.inputsOf(record) as unknown[])[pass.position];
   }
 
-  /** Adds the row, or says why not. */
-  private land(pass: Pass, id: string, values: RowValues, arrivedAt: number): string | undefined {
+  /** False leaves it to the slow path, which says what is wrong. */
+  private landsPlain(pass: Pass, record: SourceRecord, { values, time, undeclared }: PlainRow): boolean {
+    const { arrivedAt } = record;
+    if (this.enterPartition(pass, time ?? this.arrivalTime(arrivedAt)) !== undefined) return false;
+    const id = record.id + '-0-0';
+    pass.rows.push({ id, arrivedAt, dt: pass.dt, json: withRecordId(values.slice(0, -1), id) });
+    for (const key of undeclared) countUndeclared(pass.undeclared, key, 1);
+    return true;
+  }
+
+  private arrivalTime(at: number): string {
+    if (at !== this.arrival.at) this.arrival = { at, time: timeAsJson(at).slice(1, -2) };
+    return this.arrival.time;
+  }
+
+  /** Makes the partition of this time the one at hand, or says why no row can have it. */
+  private enterPartition(pass: Pass, time: string | undefined): string | undefined {
     const { by = 'The time of arrival', every, since } = this.rules.partition;
-    if (this.eventTime < 0 && arrivedAt !== this.arrival.at)
-      this.arrival = { at: arrivedAt, time: timeAsJson(arrivedAt).slice(1, -2) };
-    const time = this.eventTime < 0 ? this.arrival.time : values[this.eventTime]?.slice(1, -1);
     if (time === undefined) return `${by} has no value, so the row belongs in no partition.`;
     const partition = partitionOf(time, every);
-    if (partition !== pass.dt) {
-      if (partition < pass.projected.first)
-        return `${by} is ${time}, before partition.since (${since}). No query would see it.`;
-      if (partition > pass.projected.last) return `${by} is ${time}, too far in the future. No query would see it.`;
-      pass.dt = partition;
-    }
+    if (partition === pass.dt) return undefined;
+    if (partition < pass.projected.first)
+      return `${by} is ${time}, before partition.since (${since}). No query would see it.`;
+    if (partition > pass.projected.last) return `${by} is ${time}, too far in the future. No query would see it.`;
+    pass.dt = partition;
+    return undefined;
+  }
+
+  /** Adds the row, or says why not. */
+  private land(pass: Pass, id: string, values: RowValues, arrivedAt: number): string | undefined {
+    const time = this.eventTime < 0 ? this.arrivalTime(arrivedAt) : values[this.eventTime]?.slice(1, -1);
+    const misplaced = this.enterPartition(pass, time);
+    if (misplaced !== undefined) return misplaced;
     // A row of nulls still names a column, or it would not pass again when it is put back.
     const members = this.converter.latest.members(values) || `"${this.rules.columns[0]?.name}":null`;
-    const json = `{${members},"record_id":"${id}"}`;
+    const json = withRecordId('{' + members, id);
     if (json.length * 3 > LARGEST_ROW && Buffer.byteLength(json) > LARGEST_ROW) {
       return `The row has ${count(Buffer.byteLength(json), 'byte')} as JSON. The limit is ${count(LARGEST_ROW, 'byte')}.`;
     }

@@ -124,18 +124,26 @@ export class JsonSplitter {
     return this.rest.length;
   }
 
-  /** Gives each document that has ended: as text where all the bytes at hand are ASCII, which is cheaper. */
-  push(chunk: Buffer, isLast = false): (Buffer | string)[] {
+  /**
+   * Gives each document that has ended: as text where all the bytes at hand are ASCII, which is cheaper.
+   * @param knownAt recognises a whole document in such text, which then need not be scanned.
+   */
+  push<Known extends { readonly json: string } = never>(
+    chunk: Buffer,
+    isLast = false,
+    knownAt?: (text: string, start: number) => Known | undefined,
+  ): (Buffer | string | Known)[] {
     const bytes = this.rest.length > 0 ? Buffer.concat([this.rest, chunk]) : chunk;
     // One character for each byte, so positions carry over.
     const text = bytes.toString('latin1');
     const isText = isAscii(bytes);
-    const pieces: (Buffer | string)[] = [];
+    const pieces: (Buffer | string | Known)[] = [];
     let at = 0;
     while ((at = this.scanner.startOfDocument(text, at)) < text.length) {
-      const end = this.scanner.endOfDocument(text, at, isLast);
+      const known = isText ? knownAt?.(text, at) : undefined;
+      const end = known ? at + known.json.length : this.scanner.endOfDocument(text, at, isLast);
       if (end === NEEDS_MORE) break;
-      pieces.push(isText ? text.slice(at, end) : bytes.subarray(at, end));
+      pieces.push(known ?? (isText ? text.slice(at, end) : bytes.subarray(at, end)));
       at = end;
     }
     this.rest = bytes.subarray(at);

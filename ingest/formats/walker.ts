@@ -51,7 +51,7 @@ export const LAST_ROWS = MOST_FOOTER_ROWS + 2;
 /** Walks the rows of a delimited text that arrives in blocks, each ending in a line break. */
 export class RowWalker implements Walker {
   /** The line that the next row starts on. */
-  private line: number;
+  line: number;
   private openRow = '';
   private rows = 0;
   /** The blocks that hold the last rows, each with its first line and the number of rows before it. */

@@ -16,6 +16,8 @@ export function fieldKindOf(type?: ColumnType): FieldKind {
 /** Groups: what stands before the separator, the separator, the three digits, and the rest. */
 const EITHER_MARK = /^(\D*[1-9]\d{0,2})([.,])(\d{3})(\D*)$/;
 const EITHER_ORDER = /^\s*(?:0?[1-9]|1[0-2])([-/.])(?:0?[1-9]|1[0-2])\1\d\d/;
+/** Finds every such field among plain rows, which can have no other doubt. It starts at the point, which is quick to find. */
+const POINT_IN_DOUBT = /\.\d{3}(?!\d)(?<=(?<![\d:.])[1-9]\d{0,2}\.\d{3})/;
 const DAY_AND_MONTH = /^\d\d?([-/.])\d\d?\1\d\d(?:\d\d)?(?![\d.])/;
 
 /** Whole numbers and year-first dates show nothing, and JavaScript reads them as they are. */
@@ -48,6 +50,23 @@ export class CsvNotation {
   /** Whether a row cannot be rewritten before all rows have been given to `learn`. */
   needsSurvey(fields: readonly string[]): boolean {
     return !this.isSurveyed && this.kinds.some((kind, index) => this.isAmbiguous(kind, fields[index] ?? ''));
+  }
+
+  /** The same for the text of some plain rows. */
+  plainNeedsSurvey(rows: string): boolean {
+    return !this.isSurveyed && !this.leavesAlone(rows);
+  }
+
+  /** Whether `rewrite` would change no field of some plain rows. */
+  leavesAlone(rows: string): boolean {
+    const number = this.kinds.indexOf('number');
+    if (number < 0 || this.declared.decimalMark) return true;
+    return (this.isSurveyed && this.rewrite(number, '1.125') === '1.125') || !POINT_IN_DOUBT.test(rows);
+  }
+
+  /** A plain row can show only that the decimal mark is a point. */
+  get learnsFromPlainRows(): boolean {
+    return !this.declared.decimalMark && this.kinds.includes('number') && !this.clues.shown.has('.');
   }
 
   learn(fields: readonly string[]): void {

@@ -6,7 +6,7 @@ import { findFooter, mayEndFooter, proven, type Footer } from '../formats/footer
 import { bodyBelow, startsTyped } from '../formats/header';
 import { LineRoles, shapeFault } from '../formats/line-roles';
 import { inDialect } from '../formats/plan';
-import type { NumberedRow, RawRow } from '../formats/rows';
+import { filledRows, type NumberedRow, type RawRow } from '../formats/rows';
 import { ColumnSums } from '../formats/sums';
 import { LAST_ROWS, RowWalker } from '../formats/walker';
 import { columnFinder, distinctNames, NameMatcher } from '../values/column-names';
@@ -51,17 +51,31 @@ export function csvLayout(
   };
 }
 
+/** Lets a table give its plain rows in a form of their own. */
+export interface PlainCsv<Row> {
+  readonly patterns: readonly RegExp[];
+  /** Undefined leaves them to be read one by one. */
+  rowsOf(text: string): Row[] | undefined;
+}
+
+/** Plain rows, one after another. */
+interface PlainRun {
+  readonly text: string;
+  readonly rows: number;
+  readonly line: number;
+}
+
 const NO_FOOTER: Footer = { lines: [] };
 
 /**
  * Makes a stream's inputs of one CSV text, by the rules for files: what would refuse a file rejects a row.
  * Give it the text by `push`. After each push, walk the whole text with each `nextSurvey` there is, and then `take`.
  */
-export class CsvTable {
+export class CsvTable<Plain = never> {
   private readonly notation: CsvNotation;
   private readonly walker: RowWalker;
   /** The last rows wait until it is known whether they are the footer. */
-  private waiting: NumberedRow[] = [];
+  private waiting: (NumberedRow | PlainRun)[] = [];
   private isWhole = false;
   private footer?: Footer;
   /** The line of a later header that differs from the first, while the rows below it are being read. */
@@ -69,7 +83,10 @@ export class CsvTable {
   /** Titles and headers come after the rows, because a row's `record_id` counts the inputs before it. */
   private readonly unnumbered: Skipped[] = [];
 
-  constructor(private readonly layout: CsvLayout) {
+  constructor(
+    private readonly layout: CsvLayout,
+    private readonly plain?: PlainCsv<Plain>,
+  ) {
     const { dialect } = layout.roles;
     this.notation = new CsvNotation(layout.kinds, layout.notation);
     const outside = ({ text }: RawRow, line: number): void => {
@@ -77,45 +94,74 @@ export class CsvTable {
     };
     const row = ({ text, fields, end, lines, textAfterQuote }: RawRow, line: number): void =>
       void this.waiting.push({ text, fields, end, lines, textAfterQuote, line });
-    this.walker = new RowWalker(dialect, { plain: [], row, outside }, layout.notation);
+    const plainRows = (text: string, rows: number): void =>
+      void this.waiting.push({ text, rows, line: this.walker.line });
+    this.walker = new RowWalker(dialect, { plain: plain?.patterns ?? [], plainRows, row, outside }, layout.notation);
   }
 
   /** @param block ends in a line break. */
   push(block: string, isLast: boolean): void {
     this.walker.walk(block, isLast);
     this.isWhole = isLast;
+    // The footer is found among rows.
+    if (isLast && this.plain)
+      this.waiting = this.waiting.flatMap((each) => ('rows' in each ? this.rowsOf(each) : each));
   }
 
   /** A walk over the whole text that is needed first, to detect its notation or to add up its columns. */
   nextSurvey(): Walker | undefined {
     const { notation, layout } = this;
-    if (this.waiting.some(({ fields }) => notation.needsSurvey(fields)))
-      return this.survey(
-        ({ fields }) => notation.learn(fields),
-        () => notation.endSurvey(),
-      );
+    const isDue = (each: NumberedRow | PlainRun): boolean =>
+      'rows' in each ? notation.plainNeedsSurvey(each.text) : notation.needsSurvey(each.fields);
+    if (this.waiting.some(isDue)) {
+      const passed: RegExp[] = [];
+      const learn = ({ fields }: RawRow): void => {
+        notation.learn(fields);
+        if (this.plain && passed.length === 0 && !notation.learnsFromPlainRows) passed.push(...this.plain.patterns);
+      };
+      return this.survey(learn, () => notation.endSurvey(), passed);
+    }
     const footer = this.isWhole ? (this.footer ??= this.findFooter()) : NO_FOOTER;
     if (!footer.unproven) return undefined;
     const sums = new ColumnSums(footer.unproven);
     const end = (): void => void (this.footer = proven(footer, sums.addUp, layout.roles));
-    return this.survey((row) => sums.add(row), end, footer.unproven.line);
+    return this.survey((row) => sums.add(row), end, [], footer.unproven.line);
   }
 
-  take(): CsvInput[] {
-    const rows = this.waiting.splice(0, this.waiting.length - (this.isWhole ? 0 : LAST_ROWS));
-    const inputs: CsvInput[] = [];
-    for (const row of rows) {
+  take(): (CsvInput | Plain)[] {
+    let due = this.waiting.length;
+    for (let held = 0; !this.isWhole && held < LAST_ROWS && due > 0;) {
+      const each = this.waiting[--due]!;
+      held += 'rows' in each ? each.rows : 1;
+    }
+    const inputs: (CsvInput | Plain)[] = [];
+    const add = (row: NumberedRow): void => {
       const input = this.inputOf(row);
       if (input) inputs.push(input);
+    };
+    for (const each of this.waiting.splice(0, due)) {
+      if (!('rows' in each)) {
+        add(each);
+        continue;
+      }
+      const isPlain = !this.otherHeader && this.notation.leavesAlone(each.text);
+      const rows = isPlain ? this.plain?.rowsOf(each.text) : undefined;
+      if (rows) for (const row of rows) inputs.push(row);
+      else this.rowsOf(each).forEach(add);
     }
     return this.isWhole && this.unnumbered.length > 0 ? inputs.concat(this.unnumbered) : inputs;
   }
 
+  private rowsOf({ text, line }: PlainRun): NumberedRow[] {
+    return [...filledRows(text, this.layout.roles.dialect, line)];
+  }
+
   private findFooter(): Footer {
     const { roles, isFirstDeclared } = this.layout;
-    const last = this.waiting.at(-1);
+    const waiting = this.waiting as NumberedRow[];
+    const last = waiting.at(-1);
     if (!last || !mayEndFooter(last, roles)) return NO_FOOTER;
-    const rows = this.waiting.slice(-LAST_ROWS);
+    const rows = waiting.slice(-LAST_ROWS);
     // The layout may come from another record, whose values say nothing about this one's.
     const dialect = isFirstDeclared
       ? roles.dialect
@@ -123,10 +169,11 @@ export class CsvTable {
     return findFooter(rows, new LineRoles(dialect, roles.read));
   }
 
-  private survey(add: (row: RawRow) => void, end: () => void, footerLine?: number): Walker {
+  /** @param plain matches the rows that `add` need not see. */
+  private survey(add: (row: RawRow) => void, end: () => void, plain: readonly RegExp[], footerLine?: number): Walker {
     const { roles, keys, notation } = this.layout;
     const row = (each: RawRow): void => void (roles.of(each) === 'data' && !shapeFault(each, keys.length) && add(each));
-    const walker = new RowWalker(roles.dialect, { plain: [], row }, { ...notation, footerLine });
+    const walker = new RowWalker(roles.dialect, { plain, row }, { ...notation, footerLine });
     return {
       walk: (block) => walker.walk(block),
       refuse: (reason) => walker.refuse(reason),

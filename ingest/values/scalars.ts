@@ -111,7 +111,7 @@ function timeConverter(kind: TimeKind, { notation, clues }: Context): Converter 
 }
 
 // eslint-disable-next-line no-control-regex -- JSON escapes these
-const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
+export const NEEDS_ESCAPE = /["\\\u0000-\u001f\ud800-\udfff]/;
 
 function quote(text: string): string | Problem {
   if (!NEEDS_ESCAPE.test(text)) return `"${text}"`;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { writeParquet } from '../../../engine/streams/parquet-rows';
+import { writeParquet } from '../../../engine/stream-runs/write-parquet';
 import { S3Store } from '../../../runtime/s3-store';
 import { runStateMachine, taskError } from '../../support/state-machine';
 import { DataApiService, Redshift } from '../../engine/warehouse/redshift';

@@ -5,7 +5,7 @@ import { localTarget } from '../../../cli/core/target';
 import { rejectsOf } from '../../../engine/repair/rejections';
 import { withLocalLake } from '../../../engine/query/local-lake';
 import { loadValidator } from '../../../engine/streams/load-validator';
-import { writeParquet } from '../../../engine/streams/parquet-rows';
+import { writeParquet } from '../../../engine/stream-runs/write-parquet';
 import { listAll } from '../../../runtime/object-store';
 import { answerFirehose } from '../../../engine/streams/firehose';
 import { KeptRecords } from '../../../engine/streams/kept';

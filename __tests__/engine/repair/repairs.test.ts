@@ -12,7 +12,7 @@ import { sendFiles } from '../../../engine/send/send-files';
 import { datasetStatus, fileStatus } from '../../../cli/operate/status';
 import { partitionRange, timeRange } from '../../../engine/repair/time-range';
 import { rowsOf } from '../../../engine/query/result';
-import { writeParquet } from '../../../engine/streams/parquet-rows';
+import { writeParquet } from '../../../engine/stream-runs/write-parquet';
 import { runStream } from '../../../engine/stream-runs/run-stream';
 import { repairSettings } from '../../../model/repair/settings';
 import { tempFolder } from '../../support/files';

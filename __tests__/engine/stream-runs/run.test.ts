@@ -4,49 +4,17 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { platform } from 'lakewright';
-import { localTarget, openLocalLake } from '../../../cli/core/target';
+import { openLocalLake } from '../../../cli/core/target';
 import { run as runCommand } from '../../../cli/run/run';
-import { runStream } from '../../../engine/stream-runs/run-stream';
 import { acceptIn } from '../../../cli/synth/accept';
-import { withDuckDb } from '../../../runtime/duckdb';
-import { listAll } from '../../../runtime/object-store';
 import { createHandler } from '../../../lambda/validator';
-import { Layout } from '../../../model/core/layout';
 import { validatorSettings } from '../../../model/streams/validator-settings';
 import { weather } from '../../../pipelines/weather';
 import { readLock } from '../../../stacks/lock-file';
 import { lakewright } from '../../support/cli';
 import { describeWithSharedData, sharedData, tempFolder } from '../../support/files';
 import { declare, PEOPLE } from '../streams/support';
-
-function targetOf(stream, folder) {
-  const environments = { dev: { account: '111111111111', region: 'us-east-1' } };
-  const project = {
-    platform: platform({ name: 'acme', environments, datasets: [stream] }),
-    folder,
-    layout: new Layout(),
-  };
-  return localTarget(project, join(folder, 'lake'));
-}
-
-/** Runs files into the lake of `folder`, which is a new one unless given. */
-async function run(stream, files, folder = tempFolder(files), options = {}) {
-  const target = targetOf(stream, folder);
-  const summary = await runStream(
-    target,
-    stream,
-    Object.keys(files).map((name) => join(folder, name)),
-    options,
-  );
-  const keys = (await listAll(target.store('lake'), '')).map(({ key }) => key);
-  const select = (what, rest = '') =>
-    withDuckDb(async ({ connection }) => {
-      const sql = `SELECT ${what} FROM '${folder}/lake/lake/tables/*/*/*/*.parquet' ${rest}`;
-      return (await connection.runAndReadAll(sql)).getRowsJson();
-    });
-  return { ...summary, keys, folder, select };
-}
+import { run, targetOf } from './support';
 
 const SALES = { first_name: 'string', amount: 'decimal(10,2)', day: 'date' };
 

@@ -3,7 +3,7 @@ import { withLocalLake } from '../../../engine/query/local-lake';
 import { describeResult } from '../../../engine/tables/describe';
 import { LocalEngine } from '../../../engine/tables/local-engine';
 import { refresh } from '../../../engine/tables/refresh';
-import { writeParquet } from '../../../engine/streams/parquet-rows';
+import { writeParquet } from '../../../engine/stream-runs/write-parquet';
 import { groupBy } from '../../../model/core/lists';
 import { partitionOf } from '../../../model/core/partitioning';
 import { listAll } from '../../../runtime/object-store';
