@@ -34,7 +34,7 @@ export interface Limits {
 export const LOCAL_LIMITS: Limits = {
   bytes: 2 ** 24,
   objects: 2000,
-  rows: 300_000,
+  rows: 500_000,
   partitions: 500,
   rejections: 100_000,
   milliseconds: Infinity,

@@ -91,6 +91,13 @@ export class PackedRecord implements SourceRecord {
     return pieces;
   }
 
+  /** The same in one piece, if the records lie one after another and each starts like a JSON object. */
+  static objectLines(records: readonly SourceRecord[]): Buffer | undefined {
+    const areObjects = records.every((record) => record instanceof PackedRecord && record.isPlain);
+    const pieces = areObjects ? PackedRecord.linesOf(records) : [];
+    return pieces.length === 1 ? pieces[0] : undefined;
+  }
+
   private follows({ bytes, end }: PackedRecord): boolean {
     return this.bytes === bytes && this.start === end + 1;
   }

@@ -1,6 +1,6 @@
 const NEWLINE = 0x0a;
-/** Encoding has a fixed cost for each call, so this many lines are encoded together. */
-const LINES_AT_ONCE = 32;
+/** Encoding has a fixed cost for each call, so lines are encoded together once they have this many characters. */
+const CHARACTERS_AT_ONCE = 4096;
 
 /** Lines that wait outside the JavaScript heap, where they cost the garbage collector nothing. */
 export class LineBuffer {
@@ -16,7 +16,8 @@ export class LineBuffer {
   add(line: Buffer | string): void {
     this.size += line.length + 1;
     if (typeof line === 'string') {
-      if (this.waiting.push(line) === LINES_AT_ONCE) this.encode();
+      this.waiting.push(line);
+      if (this.size - this.filled >= CHARACTERS_AT_ONCE) this.encode();
       return;
     }
     this.encode();

@@ -13,6 +13,7 @@ import { XmlRows } from '../../ingest/records/xml-rows';
 import type { RowConverter } from '../../ingest/values/convert';
 import { parseExact, type JsonParser } from '../../ingest/values/json';
 import { unreadableFrom } from './input';
+import { parseTogether } from './parse-together';
 import { LARGEST_RECORD, REPLACEMENT, type SourceRecord } from './records';
 import { remainderInputs } from './remainder';
 import { untaggedItem } from '../../ingest/formats/json-rows';
@@ -117,6 +118,13 @@ export class RecordReader {
       const start = data.subarray(0, 4096).toString(isGzip(data) ? 'base64' : 'utf8');
       return new Unreadable(`The record cannot be read: ${messageOf(error).replace(/\.$/, '')}.`, start);
     }
+  }
+
+  /** The one input of each record for which that is quick to find. */
+  readTogether(records: readonly SourceRecord[]): (object | undefined)[] {
+    const { rowsAt, typedJson } = this.rules.read ?? {};
+    const objects = isWrapped(rowsAt) || typedJson ? [] : parseTogether(records);
+    return objects.some(isLogsMessage) ? [] : objects;
   }
 
   private inputsIn({ data, row }: SourceRecord, parseJson: JsonParser): unknown[] | Unreadable {

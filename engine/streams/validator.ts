@@ -81,7 +81,10 @@ interface Pass extends Verdict {
   readonly people?: Sought;
 }
 
-const withRecordId = (unclosed: string, id: string): string => `${unclosed},"record_id":"${id}"}`;
+/** The id of a record's input, or of an input's row. Most are the first, and their ending need not be made anew. */
+const numbered = (id: string, number: number): string => id + (number === 0 ? '-0' : `-${number}`);
+
+const withRecordId = (unclosed: string, id: string): string => unclosed + ',"record_id":"' + id + '"}';
 
 const rowsGiven = ({ rows, erased }: Pass): number => rows.length + erased.length;
 
@@ -143,16 +146,20 @@ export class Validator {
       verbatim: undefined,
       newCurrencies: new Map(),
     };
-    for (const record of records) {
+    const objects = this.reader.readTogether(records);
+    for (let at = 0; at < records.length; at++) {
+      const record = records[at]!;
       pass.inputs = pass.verbatim = undefined;
       pass.firstRows.push(pass.rows.length);
-      const { json, plain } = record;
+      const { plain } = record;
       if (plain && !people && this.landsPlain(pass, record, plain)) continue;
-      if (json === undefined && isEnvelope(record.data)) {
+      const object = objects[at];
+      const json = object ? undefined : record.json;
+      if (!object && json === undefined && isEnvelope(record.data)) {
         this.admitEnvelope(pass, record);
         continue;
       }
-      const inputs = this.reader.read(record, undefined, json);
+      const inputs = object ? [object] : this.reader.read(record, undefined, json);
       if (inputs instanceof Unreadable) {
         this.setAside(pass, record, record.id, inputs);
         this.rowless.leaveOut(pass, record, record.id, inputs);
@@ -160,14 +167,14 @@ export class Validator {
       }
       pass.inputs = inputs;
       for (let index = 0; index < inputs.length; index++) {
-        const id = `${record.id}-${index}`;
+        const id = numbered(record.id, index);
         const input = inputs[index];
         pass.position = index;
         const given = rowsGiven(pass);
         if (input instanceof Unreadable) this.setAside(pass, record, id, input);
         else if (input === CONTROL_MESSAGE) pass.dropped++;
         else if (input instanceof ErasedInput) this.admitOthers(pass, record, id, input);
-        else if (!this.transform) this.admit(pass, record, `${id}-0`, input, record.arrivedAt);
+        else if (!this.transform) this.admit(pass, record, numbered(id, 0), input, record.arrivedAt);
         else {
           try {
             const output = this.transform(input, { arrivedAt: this.arrivalDate(record.arrivedAt) });
@@ -238,7 +245,7 @@ export class Validator {
     for (let index = 0; index < rows.length; index++) {
       if (rows[index] === null) pass.dropped++;
       else if (rows[index] === undefined) pass.rejections.push(rejectionOf(record, `${id}-${index}`, NO_RETURN, input));
-      else this.admit(pass, record, `${id}-${index}`, rows[index], record.arrivedAt);
+      else this.admit(pass, record, numbered(id, index), rows[index], record.arrivedAt);
     }
     if (pass.rejections.length === firstRejection) return;
     const siblings = siblingsDigest(pass.rows.slice(firstRow));
