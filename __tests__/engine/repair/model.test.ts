@@ -25,7 +25,9 @@ jest.mock('../../../runtime/duckdb', () => {
       await (await started).connect(),
       mkdtempSync(`${jest.requireActual('node:os').tmpdir()}/model-`),
     ];
-    return work({ connection, scratch }).finally(() => (connection.closeSync(), remove(scratch, { recursive: true })));
+    return work({ connection, scratch, runApart: (sql) => connection.run(sql) }).finally(
+      () => (connection.closeSync(), remove(scratch, { recursive: true })),
+    );
   }
   return { withDuckDb };
 });
