@@ -3,11 +3,14 @@ import { deflateSync } from 'fflate';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { buildDuckDbLayer } from './duckdb-layer';
+import { bundleModules } from './module-bundle';
 import { sourceStamp } from './source-stamp';
 
 const root = join(__dirname, '..');
 const dist = join(root, 'dist');
 const layers = 'model sql ingest runtime engine producer testing review report modules stacks lambda cli'.split(' ');
+/** Hundreds of small files, of which every command loads many and a synth nearly all. */
+const BUNDLED = ['index.js', 'model', 'sql', 'modules', 'stacks'];
 
 const EXPORTS_AS_GETTERS = /^__export\(\w+, \{([^}]*)\}\);\nmodule\.exports = __toCommonJS\(\w+\);$/m;
 
@@ -48,7 +51,7 @@ function withBundledDuckDbApi(code: string, path: string): string {
   return code.replaceAll(`require("${DUCKDB_API.name}")`, `require("${bundle}")`);
 }
 
-/** File by file, so that a command loads only what it uses. */
+/** File by file, so that a command runs only what it uses. */
 async function compilePackage(): Promise<void> {
   const { outputFiles } = await build({
     absWorkingDir: root,
@@ -71,6 +74,8 @@ async function compilePackage(): Promise<void> {
   for (const layer of layers.filter((name) => existsSync(join(root, name)))) {
     cpSync(join(root, layer), join(dist, layer), { recursive: true, filter: (path) => !path.endsWith('.ts') });
   }
+  const isBundled = (path: string): boolean => BUNDLED.includes(relative(dist, path).split(sep)[0]!);
+  await bundleModules(dist, outputFiles.map(({ path }) => path).filter(isBundled));
 }
 
 /** Each `lambda/NAME.ts` becomes `dist/bundles/NAME.js`, which synth zips with its settings. */
