@@ -14,8 +14,10 @@ function numberReferencesAtRandom(): RegExp {
 }
 
 const REFERENCE = numberReferencesAtRandom();
-/** Text that this does not match means nothing special to Terraform or to cdktf. */
-export const MAY_HOLD_MARK = /[$%#&]\{|\de\+?\d|Map Token Value/;
+/** Text that this does not match means nothing special to cdktf. */
+export const MAY_HOLD_TOKEN = /\{TfToken\[|-[\d.]+e\+?\d|Map Token Value/;
+/** Nor to Terraform. */
+const MAY_HOLD_MARK = new RegExp(`[$%]\\{|${MAY_HOLD_TOKEN.source}`);
 const TEMPLATE_MARK = /[$%]\{/g;
 /** Terraform reads this as no text at all. Put inside one of cdktf's marks, it keeps cdktf from finding the mark. */
 const NOTHING = '${""}';
@@ -39,6 +41,7 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
 
 /** Besides its `TfToken` marks, cdktf stands for numbers by doubles near -8e298, and for maps by two fixed phrases. */
 function escapeLiteral(text: string): string {
+  if (!MAY_HOLD_MARK.test(text)) return text;
   return text
     .replace(TEMPLATE_MARK, (mark) => mark[0] + mark)
     .replace(/\{TfToken(?=\[)|Map Token(?= Value)/g, (start) => start + NOTHING)

@@ -66,8 +66,8 @@ export class Packager {
   }
 
   private runtime(handler: string): Deflated {
-    const path = builtFile(`bundles/${handler}.js`);
-    const runtime = this.runtimes.get(handler) ?? deflate(readFileSync(path), readFileSync(`${path}.deflate`));
+    const read = (ending: string): Buffer<ArrayBuffer> => readFileSync(builtFile(`bundles/${handler}${ending}`));
+    const runtime = this.runtimes.get(handler) ?? deflate(read('.js'), read('.js.deflate'));
     this.runtimes.set(handler, runtime);
     return runtime;
   }

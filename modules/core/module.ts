@@ -4,6 +4,7 @@ import { resourceFinder } from './addresses';
 import type { ITerraformDependable, TerraformResource } from './cdktf';
 import { escapeTemplates } from './escaping';
 import { applyEnvironment } from './host-stack';
+import { addDependency } from './ordering';
 import { resourceClass, type Resource, type ResourceConfig, type ResourceType } from './provider';
 
 /** Resources that must exist first. Names and ARNs are computed, so Terraform cannot infer the order from them. */
@@ -26,7 +27,12 @@ export class Module extends Construct {
   /** Adds `<type>.<address>[-part]`. Every string in `config` reaches AWS as it is written. */
   add<T extends ResourceType>(type: T, config: ResourceConfig<T>, part?: string): Resource<T> {
     const create = resourceClass(type) as new (scope: Construct, id: string, config: unknown) => TerraformResource;
-    const resource = new create(this, part ? `${type}.${part}` : type, escapeTemplates(config, this));
+    const { dependsOn } = config;
+    const resource = new create(this, part ? `${type}.${part}` : type, {
+      ...escapeTemplates(config, this),
+      dependsOn: dependsOn && [],
+    });
+    for (const dependency of dependsOn ?? []) addDependency(resource, dependency);
     resource.overrideLogicalId(part ? `${this.address}-${part}` : this.address);
     applyEnvironment(resource, this.deployment);
     return resource as Resource<T>;

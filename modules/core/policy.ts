@@ -1,7 +1,8 @@
 import { LakewrightError } from '../../model/core/errors';
-import { dependable, type ITerraformDependable } from './cdktf';
+import type { ITerraformDependable } from './cdktf';
 import { escapeTemplates } from './escaping';
 import { Module, type Dependencies } from './module';
+import { addDependency } from './ordering';
 import type { Resource } from './provider';
 
 export type Condition = Readonly<Record<string, Readonly<Record<string, string | readonly string[]>>>>;
@@ -53,7 +54,10 @@ export abstract class Grantee extends Module {
   /** Grants with the same actions and condition share a statement, to stay within IAM's size limits. */
   allow(granted: readonly string[], resources: readonly string[], { condition, after = [] }: Grant = {}): void {
     const key = JSON.stringify([granted, condition]);
-    const Resource = [...new Set([...(this.statements.get(key)?.Resource ?? []), ...resources])];
+    const known = this.statements.get(key)?.Resource;
+    const Resource = [...new Set([...(known ?? []), ...resources])];
+    this.waitFor(after);
+    if (Resource.length === known?.length) return;
     this.statements.set(key, { Effect: 'Allow', Action: granted, Resource, Condition: condition });
     this.written.set(key, JSON.stringify(this.statements.get(key)));
     const document = documentOf([...this.written.values()]);
@@ -63,14 +67,13 @@ export abstract class Grantee extends Module {
       );
     }
     this.policy.policy = escapeTemplates(document, this);
-    this.waitFor(after);
   }
 
   /** Whatever waits for the grantee waits for these too. */
   waitFor(dependencies: Dependencies): void {
     for (const dependency of dependencies.filter((each) => !this.awaited.has(each))) {
       this.awaited.add(dependency);
-      (this.policy.dependsOn ??= []).push(dependable(dependency));
+      addDependency(this.policy, dependency);
     }
   }
 

@@ -1,9 +1,9 @@
 import { resolveTokens, Tokenization, type ResolveOptions } from './cdktf';
-import { isPlainObject, MAY_HOLD_MARK } from './escaping';
+import { isPlainObject, MAY_HOLD_TOKEN } from './escaping';
 
 /** cdktf's stand-ins for numbers are all negative. */
 const mayBeToken = (value: unknown): boolean =>
-  typeof value === 'string' ? MAY_HOLD_MARK.test(value) : typeof value === 'number' && value < 0;
+  typeof value === 'string' ? MAY_HOLD_TOKEN.test(value) : typeof value === 'number' && value < 0;
 
 /**
  * Gives what `Tokenization.resolve` gives, but hands cdktf only the parts that may hold a token. cdktf builds several
@@ -11,16 +11,16 @@ const mayBeToken = (value: unknown): boolean =>
  */
 export function resolveSparingly(whole: unknown, { scope, resolver, preparing = false }: ResolveOptions): unknown {
   const path: string[] = [];
-  const within = (key: string, value: unknown): unknown => {
-    path.push(key);
+  const within = (key: string | number, value: unknown): unknown => {
+    if (typeof value !== 'object' && typeof value !== 'function' && !mayBeToken(value)) return value;
+    path.push(String(key));
     const resolved = visit(value);
     path.pop();
     return resolved;
   };
   function visit(value: unknown): unknown {
-    if (typeof value !== 'object' && typeof value !== 'function' && !mayBeToken(value)) return value;
     if (Array.isArray(value) && !value.some(mayBeToken))
-      return value.map((item, index) => within(String(index), item)).filter((item) => item !== undefined);
+      return value.map((item, index) => within(index, item)).filter((item) => item !== undefined);
     const keys = isPlainObject(value) && !Tokenization.isResolvable(value) ? Object.keys(value) : undefined;
     if (!keys || keys.some(mayBeToken)) return resolveTokens(value, { scope, resolver, preparing, prefix: [...path] });
     const resolved: Record<string, unknown> = {};
