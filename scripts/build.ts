@@ -11,6 +11,10 @@ const dist = join(root, 'dist');
 const layers = 'model sql ingest runtime engine producer testing review report modules stacks lambda cli'.split(' ');
 /** Hundreds of small files, of which every command loads many and a synth nearly all. */
 const BUNDLED = ['index.js', 'model', 'sql', 'modules', 'stacks'];
+/** `--help` needs only these, and is quicker without the bundle. */
+const APART = ['core/errors', 'core/rules', 'core/text', 'files/read-options'].map((name) =>
+  join(dist, `model/${name}.js`),
+);
 
 const EXPORTS_AS_GETTERS = /^__export\(\w+, \{([^}]*)\}\);\nmodule\.exports = __toCommonJS\(\w+\);$/m;
 
@@ -74,8 +78,9 @@ async function compilePackage(): Promise<void> {
   for (const layer of layers.filter((name) => existsSync(join(root, name)))) {
     cpSync(join(root, layer), join(dist, layer), { recursive: true, filter: (path) => !path.endsWith('.ts') });
   }
-  const isBundled = (path: string): boolean => BUNDLED.includes(relative(dist, path).split(sep)[0]!);
-  await bundleModules(dist, outputFiles.map(({ path }) => path).filter(isBundled));
+  const isBundled = (path: string): boolean =>
+    BUNDLED.includes(relative(dist, path).split(sep)[0]!) && !APART.includes(path);
+  await bundleModules(dist, outputFiles.map(({ path }) => path).filter(isBundled), APART);
 }
 
 /** Each `lambda/NAME.ts` becomes `dist/bundles/NAME.js`, which synth zips with its settings. */

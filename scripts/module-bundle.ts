@@ -10,9 +10,9 @@ const EXPORTED_NAMES = /^0 && \(module\.exports = \{[^}]*\}\);$/m;
 /**
  * Moves compiled files into one, because Node takes longer to find and open a small file than to run it. Each still runs
  * only when it is first imported, and leaves a file at its old path that hands out its exports.
- * @param paths they may import only each other and packages.
+ * @param apart the other files that `paths` import.
  */
-export async function bundleModules(dist: string, paths: readonly string[]): Promise<void> {
+export async function bundleModules(dist: string, paths: readonly string[], apart: string[]): Promise<void> {
   const idOf = (path: string): string => JSON.stringify(`./${relative(dist, path).replaceAll(sep, posix.sep)}`);
   const loaders = paths.map((path) => `${idOf(path)}: () => require(${idOf(path)})`);
   await build({
@@ -21,6 +21,7 @@ export async function bundleModules(dist: string, paths: readonly string[]): Pro
     outfile: join(dist, BUNDLE),
     bundle: true,
     packages: 'external',
+    external: apart,
     platform: 'node',
     target: 'node20',
     logLevel: 'error',
