@@ -148,6 +148,7 @@ const REFUSED = {
     ',,Total,2020',
     /totalRows/,
   ],
+  'a NUL byte in the header': [`\0${CLEAN}`, 1, undefined, undefined, /NUL byte/],
   'UTF-16 without a mark or the option': [Buffer.from(CLEAN, 'utf16le'), 1, undefined, undefined, /read\.encoding/],
   'cut-off gzip': [gzipSync(CLEAN).subarray(0, -6), undefined, undefined, undefined, /gzip/],
   'a rename': [CLEAN.replace('amount', 'amt'), 1, 'amount', undefined, /aliases: \["amt"\]/],

@@ -76,7 +76,8 @@ export function readFormat(
   const encoding = encodingOf(bytes, declared);
   const decoded = new TextDecoder(encoding).decode(bytes, { stream: true });
   const firstLine = /^[^\r\n]{0,1000}/.exec(decoded)?.[0] ?? '';
-  if (firstLine.includes('\0') || (firstLine.includes('\ufffd') && !bytes.includes('\ufffd'))) {
+  if (firstLine.includes('\0')) throw new FileFault({ line: 1, cause: cause('nul') });
+  if (firstLine.includes('\ufffd') && !bytes.includes('\ufffd')) {
     throw new FileFault({ line: 1, cause: cause('encoding', encoding) });
   }
   const isWhole = size <= stored.length && (!gzip || bytes.length < HEAD_BYTES);

@@ -73,6 +73,9 @@ const CAUSES = {
   largeFile: `The file is larger than ${LARGEST_FILE_BYTES / 2 ** 30} GiB. Split it.`,
   encoding:
     "The bytes are not {0}. Save the file as UTF-8, or set read.encoding: Excel on Windows writes 'windows-1252'.",
+  nul:
+    'The line holds a NUL byte, so the file may be binary, damaged, or UTF-16 without a byte order mark. ' +
+    "For UTF-16, set read.encoding to 'utf-16le' or 'utf-16be'.",
   gzip: 'The gzip data is damaged or cut off.',
   parquet: 'The Parquet file is damaged, cut off, or holds a type that cannot be read.',
   noColumns: 'The file has none of the declared columns.',
