@@ -8,6 +8,7 @@ import { signatureOf, type LandedFile } from '../../sql/redshift/load-sql';
 import { concurrently } from '../../runtime/concurrently';
 import { listAll, readJson, type ObjectInfo, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
+import { keyToRead } from '../landing/publish';
 
 /** How a dataset's files differ from those that a table holds. */
 export interface Difference {
@@ -100,16 +101,13 @@ export async function differenceOf(
   };
 }
 
-/**
- * The objects to read these files from. While publishers race, a part's fixed name can hold another version's rows.
- * Its staged copy never changes, and expires only long after any race.
- */
+/** The objects to read these files from. */
 export function partsToRead(
   store: ObjectStore,
   files: readonly LandedFile[],
 ): Promise<Pick<PublishedObject, 'key' | 'bytes'>[]> {
   return concurrently(
     files.flatMap(({ parts }) => parts),
-    async ({ key, staged, bytes }) => ({ key: (await store.head(staged)) ? staged : key, bytes }),
+    async (part) => ({ key: await keyToRead(store, part), bytes: part.bytes }),
   );
 }
