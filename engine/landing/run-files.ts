@@ -23,7 +23,7 @@ import { describeConversion, type ReadSpec } from '../../model/files/read-result
 import { Progress } from '../../runtime/progress';
 import type { Target } from '../core/target';
 import type { RunSummary } from '../core/run-summary';
-import { findSources, readWhileUploading, upload } from './upload';
+import { findSources, startUpload, upload } from './upload';
 
 const MOST_NOTES = 20;
 
@@ -143,11 +143,14 @@ export async function runFiles(target: Target, dataset: Files, paths: readonly s
     dataset,
     small.map(({ file }) => file),
   );
+  // The first copy is made while DuckDB loads, which leaves a core idle.
+  const first = large[0] && startUpload(target, dataset, large[0]);
   const alone = await land(target, dataset, large, async (set, source, convert) => {
     const { file, path } = source;
     // The upload has no version until it is whole.
     const pending = { file, upload: { version: '', bytes: 0, uploadedAt: new Date().toISOString() } };
-    const reading = await readWhileUploading(target, dataset, source, () => convert({ attempt: pending, path }));
+    const whileUploading = first && source === large[0] ? first : startUpload(target, dataset, source);
+    const reading = await whileUploading(() => convert({ attempt: pending, path }));
     const attempt = await requested(set, { action: 'land', file });
     return [attempt, 'landed' in reading ? { landed: { ...reading.landed, upload: attempt.upload } } : reading];
   });

@@ -70,21 +70,22 @@ export async function upload(
     });
 }
 
-/** Uploads a file while `read` reads it where it is. Both have seen the same bytes. */
-export async function readWhileUploading<T>(
-  target: Target,
-  dataset: { readonly name: string },
-  source: Source,
-  read: () => Promise<T>,
-): Promise<T> {
+/** Runs `read` on the file where it is, and waits for the upload. Both have seen the same bytes. */
+export type ReadWhileUploading = <T>(read: () => Promise<T>) => Promise<T>;
+
+export function startUpload(target: Target, dataset: { readonly name: string }, source: Source): ReadWhileUploading {
   const stamp = (): string => {
     const { ino, size, mtimeMs } = statSync(source.path);
     return `${ino} ${size} ${mtimeMs}`;
   };
   const before = stamp();
-  const [uploading, reading] = [upload(target, dataset, source), read()];
-  await Promise.allSettled([uploading, reading]);
-  await uploading;
-  if (stamp() === before) return reading;
-  throw new LakewrightError(`${source.path} changed while it was being read. Run it again once it is complete.`);
+  const uploading = upload(target, dataset, source);
+  const ended = Promise.allSettled([uploading]);
+  return async (read) => {
+    const reading = read();
+    await Promise.allSettled([ended, reading]);
+    await uploading;
+    if (stamp() === before) return reading;
+    throw new LakewrightError(`${source.path} changed while it was being read. Run it again once it is complete.`);
+  };
 }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { localTarget } from '../../../cli/core/target';
 import { carryOver, landAgain, runFiles } from '../../../engine/landing/run-files';
-import { readWhileUploading } from '../../../engine/landing/upload';
+import { startUpload } from '../../../engine/landing/upload';
 import { backlogOf } from '../../../engine/discovery/backlog';
 import { localFolder, runFolder } from '../../../engine/discovery/run-folder';
 import { survey } from '../../../engine/discovery/survey';
@@ -49,7 +49,7 @@ test('a file that is written to while it is read does not land', async () => {
   const { root, target } = project(dataset, { 'a.csv': 'id\n1\n' });
   const path = join(root, 'a.csv');
   const growing = async () => writeFileSync(path, 'id\n1\n2\n');
-  await expect(readWhileUploading(target, dataset, { file: 'a.csv', path }, growing)).rejects.toThrow('changed while');
+  await expect(startUpload(target, dataset, { file: 'a.csv', path })(growing)).rejects.toThrow('changed while');
 });
 
 test('a file is known by its path, and running it again replaces its rows in every partition', async () => {
