@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { findDialect } from '../../ingest/formats/dialect';
+import { findDialect, type Dialect } from '../../ingest/formats/dialect';
 import { readFormat, type Head } from '../../ingest/formats/head';
 import { isStoredPlainly, planRead, storedAs, type DelimitedPlan } from '../../ingest/formats/plan';
 import { PlainSurvey } from '../../ingest/infer/plain-survey';
 import { columnsOf, type Schema } from '../../ingest/infer/schema';
+import { DelimitedSurvey } from '../../ingest/infer/survey';
 import { asRefusal } from '../../ingest/values/refusal';
 import type { Column } from '../../model/core/columns';
 import { quoteName } from '../../model/core/sql-text';
@@ -26,20 +27,24 @@ export interface Guess {
 
 interface GuessedPlan {
   readonly start: Head;
+  /** As it is found without knowing the columns. */
+  readonly dialect: Dialect;
   readonly plan: DelimitedPlan;
   readonly spec: ReadSpec;
 }
 
-async function guessPlan({ head, size }: Start, read?: ReadOptions): Promise<GuessedPlan | undefined> {
+async function guessPlan({ head, size }: Start, read: ReadOptions): Promise<GuessedPlan | undefined> {
   try {
     const start = readFormat(head, size, read);
     if (start.format !== 'delimited' || !isStoredPlainly(start)) return undefined;
-    const schema = await inferText(start, [head.subarray(0, head.lastIndexOf('\n') + 1)], read);
+    const dialect = findDialect(start.text, read);
+    const lines = head.subarray(0, head.lastIndexOf('\n') + 1);
+    const schema = await inferText(start, [lines], read, new DelimitedSurvey(dialect, read));
     const spec = { columns: columnsOf(schema, []), read };
     const plan = planRead(head, size, spec);
     const isInPlace =
       plan.status === 'planned' && plan.format === 'delimited' && isReadableInPlace(plan, storedAs(plan));
-    return isInPlace && spec.columns.length > 0 ? { start, plan, spec } : undefined;
+    return isInPlace && spec.columns.length > 0 ? { start, dialect, plan, spec } : undefined;
   } catch (error) {
     // Only a read of the whole file may refuse it. Any other error is thrown again.
     asRefusal(error);
@@ -55,18 +60,18 @@ export async function guessView(
   { connection }: Database,
   path: string,
   table: string,
-  { read, onProgress }: InferOptions = {},
+  { read = {}, onProgress }: InferOptions = {},
 ): Promise<Guess | undefined> {
   const { head, size } = await readHead(path);
   const guessed = size < LARGE_FILE_BYTES ? undefined : await guessPlan({ head, size }, read);
   if (!guessed) return undefined;
-  const { start, plan, spec } = guessed;
+  const { start, dialect, plan, spec } = guessed;
   await connection.run(`CREATE OR REPLACE VIEW ${quoteName(table)} AS ${selectInPlace(guessed, path)}`);
 
   const wrong = new Error(`The start of ${path} does not show how all of it is read.`);
   let onDoubt!: () => void;
   const doubted = new Promise<never>((_resolve, reject) => (onDoubt = () => reject(wrong)));
-  const survey = new PlainSurvey(findDialect(start.text, read), plan, spec, onDoubt);
+  const survey = new PlainSurvey(dialect, plan, spec, onDoubt);
   const chunks = borrowedChunks(path, size, onProgress);
   const schema = inferText(start, chunks, read, survey).catch(asRefusal);
   const confirmed = Promise.race([doubted, schema]).then((whole) => {
