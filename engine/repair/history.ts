@@ -11,7 +11,7 @@ import { scanning, type Scan } from './scan';
 import { formerNames, type StoredColumns } from './stored-columns';
 import { EVERY_PARTITION, storedPartitions, type StoredPartition } from './table-files';
 import { stageLosses, trace, type Losses } from './trace';
-import { earlierVersions } from './versions';
+import { earlierVersions, hasExpired } from './versions';
 import { withWorkspace, type RowFile, type Workspace } from './workspace';
 
 const ROWS_AT_ONCE = 10_000;
@@ -112,10 +112,11 @@ export const carryingHistory: Phase<RebuildRequest, Task, History> = {
       const near = { first: partitions[0]!.dt.slice(0, 7), last: `${partitions.at(-1)!.dt}~` };
       await trace(workspace, await job.work.results<Scan>(scanning.name), near);
       await selectSourceless(job, workspace, stored);
-      // Rows of other periods are not missed until those are rebuilt.
+      // Rows of other periods are not missed until those are rebuilt, and expired ones never are.
       const { first, last } = job.request.range;
       await workspace.run(`DELETE FROM traced WHERE record_id IN (SELECT ${id} FROM earlier
-        WHERE dt < left(${quoteText(first)}, length(dt)) OR left(dt, ${last.length}) > ${quoteText(last)})`);
+        WHERE dt < left(${quoteText(first)}, length(dt)) OR left(dt, ${last.length}) > ${quoteText(last)}
+          OR ${await hasExpired(job, stored)})`);
       const losses = await stageLosses(workspace, ['rejected', 'dropped'], false);
       return { version, losses, ...(await convertSourceless(job, workspace)) };
     }),

@@ -1,5 +1,8 @@
+import { quoteName } from '../../model/core/sql-text';
 import { readVersioned } from '../../runtime/stored-json';
+import { closedBefore } from '../core/closed';
 import type { Job } from './procedure';
+import type { StoredColumns } from './stored-columns';
 import { storedPartitions } from './table-files';
 
 /** Says that a table version holds all that its predecessors held, so that no later rebuild reads those again. */
@@ -45,3 +48,10 @@ export const earlierVersions = (job: OfStream): Promise<EarlierVersion[]> => ver
 
 /** Those, and the present version if it holds files. */
 export const storedVersions = (job: OfStream): Promise<EarlierVersion[]> => versionsUpTo(job, job.stream.version);
+
+/** A test in SQL for the rows of an earlier version that have expired by their stored value of today's `partition.by`. */
+export async function hasExpired({ work, stream }: OfStream, stored: StoredColumns): Promise<string> {
+  const [{ by = '' }, closed] = [stream.partition, await closedBefore(work.store, stream)];
+  const isTime = /^(DATE|TIMESTAMP)/.test(stored.get(by) ?? '');
+  return closed !== undefined && isTime ? `epoch_ms(${quoteName(by)}) < ${closed}` : 'false';
+}

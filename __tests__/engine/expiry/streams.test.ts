@@ -226,6 +226,27 @@ test('a version that is partitioned by another time expires only after a rebuild
   expect([await people(lake), await lake.keys('tables/events/v1/')]).toEqual([['live-b', 'live-early'], []]);
 });
 
+describe('after an expiry and a change of partition.by', () => {
+  async function changed(dataset) {
+    const { folder, expire } = await filled(eventsWith({ partition: undefined }));
+    await expire();
+    return lakeOf(dataset, folder, 2, 2);
+  }
+
+  test('a row whose stored date has expired is no loss', async () => {
+    const lake = await changed(events);
+    expect(await rebuildStream(lake.target, events)).toMatchObject({ dropped: 0 });
+    await lake.expire();
+    expect(await rebuildStream(lake.target, events)).toMatchObject({ rewritten: 0, dropped: 0 });
+    expect(await people(lake)).toEqual(['live-b']);
+  });
+
+  test('a live row that the transform dates as expired still is', async () => {
+    const wrong = eventsWith({ transform: transformOf("(row) => ({ ...row, at: '2024-01-01' })") });
+    await expect(rebuildStream((await changed(wrong)).target, wrong)).rejects.toThrow('no longer gives 1 row ');
+  });
+});
+
 test('a stream that is partitioned by arrival expires by it', async () => {
   const arriving = eventsWith({ partition: undefined });
   const lake = await filled(arriving);
