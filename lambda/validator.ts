@@ -4,6 +4,7 @@ import { S3Store } from '../runtime/s3-store';
 import { streamDestination } from '../runtime/stream-destination';
 import { sendAll } from '../runtime/stream-sender';
 import { storedCurrencies } from '../engine/core/currencies';
+import { notingErased } from '../engine/erased/changes';
 import { erasedPeople } from '../engine/erased/list';
 import { droppingExpired } from '../engine/streams/expired-rows';
 import { answerFirehose, type FirehoseEvent, type Surroundings } from '../engine/streams/firehose';
@@ -20,6 +21,7 @@ export function createHandler(
   const transform = userModule && transformOf(settings, userModule);
   const validator = new Validator(settings, transform, storedCurrencies(store, settings.state));
   validator.erasedPeople = erasedPeople(store, settings);
+  validator.noteErased = notingErased(store, settings);
   const surroundings: Surroundings = {
     validator: droppingExpired(validator, store, settings),
     kept: new KeptRecords(store, settings),

@@ -12,7 +12,7 @@ import { refresh } from '../../engine/tables/refresh';
 import { runDeployedElt } from '../../engine/warehouse/deployed-elt';
 import { listAll } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
-import { events, HER, INPUTS, invoices, lists, NEEDLES, rowsOf } from '../engine/privacy/shop';
+import { events, HER, INPUTS, invoices, lists, NEEDLES, orderChanges, rowsOf } from '../engine/privacy/shop';
 import { holding, lakeOf } from '../engine/privacy/support';
 import { filledLake } from '../engine/privacy/whole-lake';
 import { athenaOn } from '../engine/query/athena-on-trino';
@@ -206,6 +206,14 @@ describe('the synthesized functions and state machines, on versioned buckets', (
     expect(await rebuildStream(target, events)).toMatchObject({ rewritten: 0 });
     expect(await rowsOf(query, false)).toEqual(others);
     expect((await holders()).filter((name) => !name.includes('invoices'))).toEqual([]);
+  });
+
+  test('an order that becomes hers later leaves the keyed table', async () => {
+    const [{ id }] = await query('SELECT min(id) AS id FROM orders');
+    const source = { connector: 'postgresql', lsn: 9_000_000, ts_us: 1772553420000000 };
+    await send(orderChanges, JSON.stringify({ op: 'u', after: { id, user_id: HER }, source }));
+    await refresh(target, { jobs: ['orders'] });
+    expect(await query(`SELECT id FROM orders WHERE id = ${id}`)).toEqual([]);
   });
 
   test("each call of a function is granted to its role, and each of the command's to the erasers' policy", () => {

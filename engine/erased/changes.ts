@@ -1,3 +1,5 @@
+import type { RowValues } from '../../ingest/values/convert';
+import type { Field } from '../../model/core/column-types';
 import { digestOf } from '../../model/core/digest';
 import type { ChangeOutline, ErasedChanges } from '../../model/privacy/erased-changes';
 import type { People } from '../../model/privacy/subjects';
@@ -7,6 +9,20 @@ type Values = readonly (string | null)[];
 
 /** Gives some columns of each erased row, as text that SQL can cast back. */
 export type ErasedValues = (columns: ChangeOutline['plain']) => Promise<readonly Values[]> | readonly Values[];
+
+/** The same for rows whose values have been converted to JSON. */
+export const convertedValues =
+  (declared: readonly Field[], rows: readonly RowValues[]): ErasedValues =>
+  (columns) => {
+    const positions = columns.map(({ name }) => declared.findIndex((column) => column.name === name));
+    return rows.map((row) => columns.map((column, index) => asText(column, row[positions[index]!])));
+  };
+
+function asText({ type }: Field, json = 'null'): string | null {
+  if (!json.startsWith('"')) return json === 'null' ? null : json;
+  const text = JSON.parse(json) as string;
+  return type.kind === 'timestamp' ? text.replace('T', ' ').replace('Z', '') : text;
+}
 
 function linesOf({ salt, hashed, plain }: ChangeOutline, people: People, rows: readonly Values[]): string[] {
   const columns = [...hashed, ...plain].map(({ name }) => name);
@@ -22,16 +38,15 @@ function linesOf({ salt, hashed, plain }: ChangeOutline, people: People, rows: r
 }
 
 /** Tells a dataset's keyed tables which changes are erased. Wait for it before those rows go. It can be repeated. */
-export async function noteErasedChanges(
-  store: ObjectStore,
-  changes: ErasedChanges | undefined,
-  people: People,
-  valuesOf: ErasedValues,
-): Promise<void> {
-  if (!changes) return;
-  const lines: string[][] = [];
-  for (const outline of changes.outlines)
-    lines.push(linesOf(outline, people, await valuesOf([...outline.hashed, ...outline.plain])));
-  const text = [...new Set(lines.flat())].sort().join('\n');
-  if (text !== '') await store.put(`${changes.prefix}${digestOf(text, 32)}.jsonl`, text);
-}
+export type NoteErased = (people: People, valuesOf: ErasedValues) => Promise<void>;
+
+export const notingErased =
+  (store: ObjectStore, { erasedChanges }: { readonly erasedChanges?: ErasedChanges }): NoteErased =>
+  async (people, valuesOf) => {
+    if (!erasedChanges) return;
+    const lines: string[][] = [];
+    for (const outline of erasedChanges.outlines)
+      lines.push(linesOf(outline, people, await valuesOf([...outline.hashed, ...outline.plain])));
+    const text = [...new Set(lines.flat())].sort().join('\n');
+    if (text !== '') await store.put(`${erasedChanges.prefix}${digestOf(text, 32)}.jsonl`, text);
+  };

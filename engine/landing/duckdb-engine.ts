@@ -12,6 +12,7 @@ import { convertFile, convertPiece, READER_SETTINGS } from '../convert/convert';
 import { respecForCurrencies, storedCurrencies } from '../core/currencies';
 import type { Reading } from './commit';
 import type { Cut } from './cut-upload';
+import { notingErased } from '../erased/changes';
 import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withoutErased } from './erased-rows';
 import type { Dock } from './file-set';
@@ -96,7 +97,14 @@ export class Stager {
     prefix: string,
   ): Promise<StagedFiles> {
     const sift = (): Promise<typeof output> =>
-      withoutErased(this.database, this.spec, this.erasedPeople, output, folder);
+      withoutErased(
+        this.database,
+        this.spec,
+        this.erasedPeople,
+        output,
+        folder,
+        notingErased(this.dock.lake, this.spec),
+      );
     return storeOutput(this.dock.lake, (await this.erasedPeople()) ? await this.inTurn(sift) : output, folder, prefix);
   }
 

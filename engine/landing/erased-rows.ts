@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Converted, Part, ReadSpec } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
+import type { NoteErased } from '../erased/changes';
 import type { ErasedPeople } from '../erased/list';
 import { ParquetSieve, parquetTable } from '../erased/parquet-sieve';
 
@@ -14,6 +15,7 @@ export async function withoutErased(
   erasedPeople: ErasedPeople,
   output: Output,
   folder: string,
+  note?: NoteErased,
 ): Promise<Output> {
   const people = await erasedPeople();
   if (!people) return output;
@@ -26,6 +28,7 @@ export async function withoutErased(
     erasedRows += sifted.theirs;
     if (sifted.theirs < sifted.rows) parts.push(part);
     if (sifted.theirs === 0) continue;
+    await note?.(people, sifted.values);
     await sifted.writeRest(`${path}.rest`);
     renameSync(`${path}.rest`, path);
   }

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { BATCH, isBatchName, type FileRecord } from '../../model/files/batches';
 import { concurrently } from '../../runtime/concurrently';
-import { isBatched, isNumbered } from '../../model/files/row-numbers';
+import { isBatched } from '../../model/files/row-numbers';
 import { carryingSpec, carryingTask } from './carry';
 import { commit, type Attempt, type Reading } from './commit';
 import type { FileSet } from './file-set';
@@ -35,7 +35,7 @@ export function localBuckets(target: Target): Pick<FileSet, 'lake' | 'uploads'> 
 export function localFileSet(target: Target, dataset: Files): FileSet {
   const { layout, platform } = target.deployment;
   return {
-    ...fileSettings(layout, dataset, isNumbered(platform, dataset)),
+    ...fileSettings(layout, dataset, platform),
     batched: isBatched(platform, dataset),
     ...localBuckets(target),
   };

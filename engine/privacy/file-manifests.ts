@@ -5,7 +5,7 @@ import { shownFault } from '../../model/files/hidden-values';
 import type { FileManifest, Landing, PublishedObject } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
-import { noteErasedChanges } from '../erased/changes';
+import { notingErased } from '../erased/changes';
 import { parquetTable } from '../erased/parquet-sieve';
 import { completeBatch } from '../landing/batches';
 import type { FileSet } from '../landing/file-set';
@@ -92,7 +92,7 @@ class Restaging {
       if (sifted.theirs === 0 && !isDue) return [part];
       this.count({ [place]: sifted.theirs });
       for (const [file, rows] of await sifted.bySourceFile()) this.lost.set(file, (this.lost.get(file) ?? 0) + rows);
-      await noteErasedChanges(lake, this.job.site.dataset.erasedChanges, this.job.people, sifted.values);
+      await notingErased(lake, this.job.site.dataset)(this.job.people, sifted.values);
       const staged = this.stagedKey(part);
       if (sifted.theirs === sifted.rows) return [];
       return sifter.withPath(async (path) => {

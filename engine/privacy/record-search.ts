@@ -1,5 +1,6 @@
 import { groupBy } from '../../model/core/lists';
 import { takingTurns } from '../../runtime/in-turn';
+import { notingErased } from '../erased/changes';
 import { lineageOf, rowsByRecord, type ErasedRow, type SourceRecord } from '../streams/records';
 import { redact } from '../streams/remainder';
 import type { Validator } from '../streams/validator';
@@ -34,6 +35,8 @@ export class RecordSearch {
   ) {
     this.validator = job.site.newValidator();
     this.validator.erasedPeople = async () => job.people;
+    // A change that Firehose failed on is in no table.
+    if (!job.request.dryRun) this.validator.noteErased = notingErased(job.work.store, job.site.dataset);
     this.rowsOfRecord = groupBy(landed, (id) => lineageOf(id)[0]);
   }
 

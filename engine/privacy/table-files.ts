@@ -1,4 +1,4 @@
-import { noteErasedChanges } from '../erased/changes';
+import { notingErased } from '../erased/changes';
 import { parquetTable, type Sifted } from '../erased/parquet-sieve';
 import { leadsOf, planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import type { ErasureJob } from './job';
@@ -32,7 +32,7 @@ async function rewrite(
   sifter: Sifter,
   sifted?: Sifted,
 ): Promise<void> {
-  const { kind, table, erasedChanges } = job.site.dataset;
+  const { kind, table } = job.site.dataset;
   // A stream's rows are also known by their record_id.
   if (!sifted || (!sifted.hasIds && kind === 'files')) {
     // Nothing reads a noncurrent version, so one that cannot be searched is deleted.
@@ -45,7 +45,7 @@ async function rewrite(
   findings.tableRows += sifted.rows;
   const place = stored.key.startsWith(table) ? 'table' : 'earlier table versions';
   if (sifted.theirs === 0 || !findings.match(stored, { [place]: sifted.theirs })) return;
-  await noteErasedChanges(job.work.store, erasedChanges, job.people, sifted.values);
+  await notingErased(job.work.store, job.site.dataset)(job.people, sifted.values);
   if (sifted.theirs === sifted.rows) return findings.staging.delete([stored.key]);
   await sifter.withPath(async (path) => {
     await sifted.writeRest(path);

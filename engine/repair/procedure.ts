@@ -1,6 +1,7 @@
 import { LakewrightError } from '../../model/core/errors';
 import type { RepairSettings } from '../../model/repair/settings';
 import { storedCurrencies, type ClaimCurrencies } from '../core/currencies';
+import { notingErased } from '../erased/changes';
 import { erasedPeople } from '../erased/list';
 import { droppingExpired } from '../streams/expired-rows';
 import type { ValidRow } from '../streams/records';
@@ -87,6 +88,7 @@ export function jobOf<Request extends { readonly dryRun?: boolean }>(
 ): Job<Request> {
   const validator = site.validatorWith(claimsOf(request, work));
   validator.erasedPeople = erasedPeople(work.store, site.stream);
+  if (!request.dryRun) validator.noteErased = notingErased(work.store, site.stream);
   return { ...site, request, work, validator: droppingExpired(validator, work.store, site.stream) };
 }
 

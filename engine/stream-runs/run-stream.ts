@@ -9,6 +9,7 @@ import { Progress } from '../../runtime/progress';
 import { storedCurrencies } from '../core/currencies';
 import type { RunSummary } from '../core/run-summary';
 import type { Target } from '../core/target';
+import { notingErased } from '../erased/changes';
 import { erasedPeople, type ErasedPeople } from '../erased/list';
 import { withDatasetLease } from '../repair/dataset-lease';
 import { mendOldJournal } from '../repair/old-journal';
@@ -104,6 +105,7 @@ class StreamRun {
     const { stream, progress, work } = this;
     const validator = loadValidator(stream, storedCurrencies(deferring(work.store, staging), work.state));
     validator.erasedPeople = this.erasedPeople;
+    validator.noteErased = notingErased(work.store, this.settings);
     const live = droppingExpired(validator, work.store, this.settings);
     const { path, id, arrivedAt } = file;
     const sources = new SourceBatches(new KeptRecords(work.store, this.settings, staging), id, arrivedAt);

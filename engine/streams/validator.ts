@@ -15,6 +15,7 @@ import { count } from '../../model/core/text';
 import type { TransformContext } from '../../model/streams/stream';
 import type { StreamRules } from '../../model/streams/validator-settings';
 import type { ClaimCurrencies } from '../core/currencies';
+import { convertedValues, type NoteErased } from '../erased/changes';
 import type { ErasedPeople } from '../erased/list';
 import type { Sought } from '../erased/mention-rule';
 import { Reasons } from '../reasons/reasons';
@@ -79,6 +80,8 @@ interface Pass extends Verdict {
   /** Currency signs that rows had in columns whose currency is not known yet. */
   readonly newCurrencies: Map<string, string>;
   readonly people?: Sought;
+  /** The rows of erased people that could be converted. */
+  readonly erasedValues: RowValues[];
 }
 
 /** The id of a record's input, or of an input's row. Most are the first, and their ending need not be made anew. */
@@ -105,6 +108,7 @@ export class Validator {
   private readonly rowless: Rowless;
   /** Whose rows are left out. */
   erasedPeople?: ErasedPeople;
+  noteErased?: NoteErased;
 
   /** @param claimCurrencies without it, a column's currency is the first that this validator meets. */
   constructor(
@@ -136,6 +140,7 @@ export class Validator {
       dropped: 0,
       erased: [],
       people,
+      erasedValues: [],
       rejectedRows: people && new Map(),
       nullWords: 0,
       undeclared: new Map(),
@@ -193,6 +198,8 @@ export class Validator {
       Object.assign(this.currencies, await this.claimCurrencies(Object.fromEntries(pass.newCurrencies)));
       return this.validate(records, now);
     }
+    if (people && pass.erasedValues.length > 0)
+      await this.noteErased?.(people, convertedValues(this.rules.columns, pass.erasedValues));
     const { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared } = pass;
     return { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared };
   }
@@ -217,6 +224,7 @@ export class Validator {
       return false;
     pass.dropped++;
     pass.erased.push({ id, source: record.id });
+    if (Array.isArray(values)) pass.erasedValues.push([...values]);
     return true;
   }
 

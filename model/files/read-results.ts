@@ -1,6 +1,7 @@
 import type { Column } from '../core/columns';
 import type { Partitioning } from '../core/partitioning';
 import { count, show } from '../core/text';
+import type { ErasedChanges } from '../privacy/erased-changes';
 import type { ReadOptions } from './read-options';
 
 /** What a file is read into. It is plain JSON, and every `Files` is one. */
@@ -12,6 +13,8 @@ export interface ReadSpec {
   readonly maxRejectedRows?: number;
   /** Stores `source_line` after the columns. @default false */
   readonly numbered?: boolean;
+  /** Where the rows of erased people are noted for keyed tables. */
+  readonly erasedChanges?: ErasedChanges;
 }
 
 export interface ReadFault {

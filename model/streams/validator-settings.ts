@@ -3,6 +3,7 @@ import type { Expiry } from '../core/expiry';
 import type { Partitioning } from '../core/partitioning';
 import type { ReadOptions } from '../files/read-options';
 import type { Deployment } from '../platform/deployment';
+import { erasedChangesOf, type ErasedChanges } from '../privacy/erased-changes';
 import type { ChangesOptions } from './changes';
 import type { CsvOptions } from './csv-options';
 import type { Stream } from './stream';
@@ -36,10 +37,11 @@ export interface ValidatorSettings extends StreamRules, KeptPrefixes {
   /** The Firehose or Kinesis stream on which producers put records, and the validator puts rows back. */
   readonly entrance: string;
   readonly expiry?: Expiry;
+  readonly erasedChanges?: ErasedChanges;
 }
 
-/** Holds one stream's facts alone, so that no other declaration changes its function. */
-export function validatorSettings({ names, layout }: Deployment, stream: Stream): ValidatorSettings {
+/** Holds one stream's facts alone. Of other declarations, only a keyed table over its ids changes its function. */
+export function validatorSettings({ platform, names, layout }: Deployment, stream: Stream): ValidatorSettings {
   return {
     name: stream.name,
     columns: stream.columns.map(({ name, type, required, aliases, contract, sensitive, identifies }) => ({
@@ -61,5 +63,6 @@ export function validatorSettings({ names, layout }: Deployment, stream: Stream)
     source: stream.source,
     entrance: names.of(stream),
     expiry: stream.expiry,
+    erasedChanges: erasedChangesOf(platform, layout, stream),
   };
 }

@@ -7,7 +7,7 @@ import { isExpiring } from '../../model/expiry/settings';
 import { fileSettings } from '../../model/files/file-settings';
 import type { Files } from '../../model/files/files';
 import { projectedPartitioning } from '../../model/files/read-partitions';
-import { catalogColumns, isBatched, isNumbered } from '../../model/files/row-numbers';
+import { catalogColumns, isBatched } from '../../model/files/row-numbers';
 import { LISTS } from '../../model/privacy/names';
 import { identifiesPeople } from '../../model/privacy/subjects';
 import { addAlarm, datasetMetric } from '../core/alarm';
@@ -74,7 +74,7 @@ export class FilePipeline extends Module {
     const table = [
       addGlueTable(this, lake, { ...dataset, tableColumns: catalogColumns(platform, dataset), partition }),
     ];
-    const settings = { ...fileSettings(layout, dataset, isNumbered(platform, dataset)), batched };
+    const settings = { ...fileSettings(layout, dataset, platform), batched };
     const environment = { LAKEWRIGHT_STATE_MACHINE: names.arn('states', `stateMachine:${names.of(dataset)}`) };
     const converter = addConverter(this, { lake, dataset, handler: 'landing', settings, table, environment });
     const machine = new StateMachine(this, 'workflow', {

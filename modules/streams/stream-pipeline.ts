@@ -3,6 +3,7 @@ import { assertValid } from '../../model/core/declaration';
 import { storedName } from '../../model/core/renames';
 import { markKey } from '../../model/expiry/mark';
 import { isExpiring } from '../../model/expiry/settings';
+import { erasedChangesPrefix } from '../../model/privacy/erased-changes';
 import { LISTS } from '../../model/privacy/names';
 import { identifiesPeople } from '../../model/privacy/subjects';
 import { deployedDeduplicatedSql } from '../../model/streams/deduplicated';
@@ -89,7 +90,10 @@ export class StreamPipeline extends Module {
     // The first currency sign that lands in a column is noted there.
     lake.grantObjects(validator.role, ['read', 'write'], [`${layout.state(stream)}currencies/`]);
     if (stream.expiry?.expireAfter) lake.grantObjects(validator.role, ['read'], [markKey(layout.state(stream))]);
-    if (identifiesPeople(stream)) lake.grantObjects(validator.role, ['read'], [LISTS]);
+    if (identifiesPeople(stream)) {
+      lake.grantObjects(validator.role, ['read'], [LISTS]);
+      lake.grantObjects(validator.role, ['write'], [erasedChangesPrefix(layout, stream)]);
+    }
     // For rows that belong in another partition than their record's, or do not fit the reply.
     this.intake.grantPut(validator.role);
     return validator;

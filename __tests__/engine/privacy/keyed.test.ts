@@ -87,6 +87,20 @@ test('so is a key of any type, and its text is not kept', async () => {
   expect([await lake.orders('price, who'), await lake.holding('ann-1', 'ann@example.com')]).toEqual([['2,bob'], []]);
 });
 
+test('so is a key of any type whose latest change the list has dropped', async () => {
+  const changes = stream('changes', { columns: { ...TYPED, who, version: 'timestamp' } });
+  const lake = keyedLake(changes, { key: Object.keys(TYPED), orderBy: ['version'] });
+  const row = (price, who, version) => ({ ...typed, price, who, version });
+  await lake.send([1, 2].map((price) => row(price, 'bob', '2026-01-02')));
+  await lake.erase(['ann-1']);
+  await lake.send([row(1, 'ann-1', '2026-01-03'), row(2, 'ann-1', '2026-01-01'), row(3, 'ann-1', '2026-01-03')]);
+  expect([await lake.orders('price, who'), await lake.holding('ann-1')]).toEqual([['2,bob'], []]);
+  await lake.send([row(3, 'bob', '2026-01-02'), row(1, 'cy', '2026-01-04')]);
+  expect(await lake.orders('price, who')).toEqual(['1,cy', '2,bob']);
+  await rebuildStream(lake.target, changes);
+  expect(await lake.orders('price, who', true)).toEqual(['1,cy', '2,bob']);
+});
+
 test('nothing is kept of a key that holds her id', async () => {
   const changes = stream('changes', { columns: { id: { ...who, required: true }, who, n: 'int' } });
   const lake = keyedLake(changes, { key: ['id'], orderBy: ['n'] });
@@ -128,8 +142,9 @@ test('in a file set, ties still go to the later file and the later line', async 
   });
   await lake.erase(['ann-1']);
   expect(await lake.orders()).toEqual(['2,bob', '3,bob']);
+  await lake.send(rowsOf([2, 'ann-1', 2]));
   await rebuildFiles(lake.target, uploads, { lake: lake.folder });
-  expect(await lake.orders()).toEqual(['2,bob', '3,bob']);
+  expect(await lake.orders()).toEqual(['3,bob']);
 });
 
 test('an order that an erasure could not keep is refused', () => {
