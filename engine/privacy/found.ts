@@ -10,6 +10,8 @@ export const PLACES = {
   "Firehose's errors": 'input',
   uploads: 'row',
   ledgers: 'object',
+  'derived and keyed tables': 'row',
+  exports: 'row',
   'noncurrent versions': 'object',
 } as const;
 

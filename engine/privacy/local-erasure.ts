@@ -4,9 +4,11 @@ import type { Files } from '../../model/files/files';
 import { erasurePlan, eraseSettings, personalDatasets, type PersonalDataset } from '../../model/privacy/plan';
 import type { Stream } from '../../model/streams/stream';
 import { FolderStore } from '../../runtime/folder-store';
+import { idCopiesOf } from '../../sql/sensitive/id-copies';
 import type { Target } from '../core/target';
 import { erasedPeople } from '../erased/list';
 import type { Sought } from '../erased/mention-rule';
+import type { Named } from '../erased/parquet-sieve';
 import { unversionedUploads } from '../landing/uploads';
 import { LOCAL_LIMITS, type Limits } from '../repair/procedure';
 import { runHere } from '../repair/run-repair';
@@ -30,7 +32,7 @@ async function runPass(
 ): Promise<Found> {
   const landing = target.store('landing');
   const site: Site = {
-    dataset: eraseSettings(target.deployment, dataset),
+    dataset: eraseSettings(target.deployment, dataset, idCopiesOf(target.deployment, dataset)),
     limits: { ...LOCAL_LIMITS, ...limits },
     landing,
     uploads: unversionedUploads(landing),
@@ -48,13 +50,14 @@ async function runPass(
   return report as Found;
 }
 
-async function loadWarehouse(target: Target): Promise<void> {
-  const [{ runLocalElt }, { compactLocalWarehouse }] = await Promise.all([
+async function loadWarehouse(target: Target, people: Named): Promise<void> {
+  const [{ runLocalElt }, { compactLocalWarehouse, searchLocalWarehouse }] = await Promise.all([
     import('../warehouse/local-elt'),
     import('./local-warehouse'),
   ]);
   const failures = (await runLocalElt(target)).flatMap(({ refusals = [] }) => refusals);
   await compactLocalWarehouse(target);
+  failures.push(...(await searchLocalWarehouse(target, people)));
   if (failures.length > 0) throw new LakewrightError(failures.join('\n'));
 }
 
@@ -68,7 +71,7 @@ export async function eraseLocally(target: Target, request: ErasureRequest, limi
     // Each command that lands rows holds its dataset's lease, which every pass waits for.
     wait: async () => undefined,
     pass: (name, pass) => runPass(target, datasets.get(name) as PersonalDataset, pass, people, limits),
-    loadWarehouse: () => loadWarehouse(target),
+    loadWarehouse: () => loadWarehouse(target, people),
     rebuild: async (jobs) => void (await (await import('../tables/refresh')).refresh(target, { jobs, full: true })),
     refreshSpice: () => Promise.reject(new Error('The local lake has no SPICE.')),
   };

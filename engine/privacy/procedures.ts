@@ -5,6 +5,7 @@ import { revisingManifests } from './file-manifests';
 import { searchingManifests, searchingRejected } from './file-rejections';
 import type { ErasurePhase, Stored } from './findings';
 import { merged, type Found } from './found';
+import { searchingCopies } from './id-copies';
 import type { ErasureJob } from './job';
 import { deletingDoomed, deletingStaged } from './leftovers';
 import { redactingRejections } from './stream-rejections';
@@ -42,7 +43,7 @@ function phasesOf(kind: keyof typeof SEARCHES, pass: Pass): readonly ErasurePhas
     case 'remove':
       return kind === 'files' ? [revisingManifests, ...SEARCHES.files] : SEARCHES.stream;
     case 'verify':
-      return [deletingDoomed, ...deletingStaged, ...SEARCHES[kind]];
+      return [deletingDoomed, ...deletingStaged, ...SEARCHES[kind], searchingCopies];
     case 'sweep':
       return [cuttingUploads(isUnswept), ...deletingStaged];
   }

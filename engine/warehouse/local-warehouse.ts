@@ -20,7 +20,7 @@ export class LocalDatabase implements Database {
   /** By the last statement that ran. */
   rowsChanged = 0;
 
-  constructor(private readonly connection: DuckDBConnection) {}
+  constructor(readonly connection: DuckDBConnection) {}
 
   async query<R>(sql: string): Promise<R[]> {
     const rows = (await this.connection.runAndReadAll(sql)).getRowObjects();

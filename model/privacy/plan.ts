@@ -1,3 +1,4 @@
+import type { Column } from '../core/columns';
 import type { Declaration } from '../core/declaration';
 import type { Place } from '../core/names';
 import { distinctDataSets } from '../dashboards/dashboard';
@@ -20,9 +21,17 @@ import { identifiesPeople, subjectsIn } from './subjects';
 
 export type PersonalDataset = Stream | Files;
 
+/** The Parquet files of a table that is made from a dataset, and their columns that hold its ids unchanged. */
+export interface IdCopies {
+  readonly place: 'derived and keyed tables' | 'exports';
+  readonly prefix: string;
+  readonly columns: readonly Column[];
+}
+
 /** What erasing from one dataset needs to know of it, as plain JSON. The paths are prefixes in the lake bucket. */
 export type EraseSettings = Readonly<Record<'name' | 'state' | 'staging' | 'tableRoot' | 'table', string>> & {
   readonly erasedChanges?: ErasedChanges;
+  readonly copies: readonly IdCopies[];
 } & (
     | { readonly kind: 'stream'; readonly stream: RepairSettings }
     | { readonly kind: 'files'; readonly files: FileSettings }
@@ -75,7 +84,11 @@ export const subjectsOf = (platform: Platform): string[] => [
   ...new Set(personalDatasets(platform).flatMap(subjectsIn)),
 ];
 
-export function eraseSettings(deployment: Deployment, dataset: PersonalDataset): EraseSettings {
+export function eraseSettings(
+  deployment: Deployment,
+  dataset: PersonalDataset,
+  copies: readonly IdCopies[],
+): EraseSettings {
   const { platform, layout } = deployment;
   const common = {
     name: dataset.name,
@@ -84,6 +97,7 @@ export function eraseSettings(deployment: Deployment, dataset: PersonalDataset):
     tableRoot: layout.tableRoot(dataset),
     table: layout.table(dataset),
     erasedChanges: erasedChangesOf(platform, layout, dataset),
+    copies,
   };
   return dataset.kind === 'stream'
     ? { ...common, kind: 'stream', stream: repairSettings(deployment, dataset) }

@@ -6,6 +6,7 @@ import { repairMachineName } from '../../model/repair/settings';
 import { DERIVED_ROOT, WRITER_RESULTS, WRITER_STATE, writerNames } from '../../model/tables/names';
 import { warehouseNames } from '../../model/warehouse/names';
 import { assertErasable } from '../../sql/sensitive/erasable';
+import { idCopiesOf } from '../../sql/sensitive/id-copies';
 import { LambdaFunction } from '../core/lambda-function';
 import { Module } from '../core/module';
 import { actions, type Grantee } from '../core/policy';
@@ -48,11 +49,12 @@ export class Erasures extends Module {
   addFunction(pipeline: Module, dataset: PersonalDataset): void {
     const { lake, deployment } = this;
     const { names, layout } = deployment;
+    const copies = idCopiesOf(deployment, dataset);
     const worker = new LambdaFunction(pipeline, 'erase', {
       name: eraseFunctionName(names, dataset),
       description: `Erases people from ${storedName(dataset)}`,
       handler: 'erase',
-      settings: eraseSettings(deployment, dataset),
+      settings: eraseSettings(deployment, dataset, copies),
       userCode: dataset.kind === 'stream' ? dataset.transform : undefined,
       key: lake.key,
       // The most that a new account may use.
@@ -65,6 +67,8 @@ export class Erasures extends Module {
     const { role } = worker;
     lake.grantObjects(role, ['read'], [LISTS, REQUESTS]);
     this.grantRewrite(role, layout.everything(dataset));
+    const searched = copies.map(({ prefix }) => prefix);
+    if (searched.length > 0) grantVersions(deployment, role, ['read'], searched);
     const machine = StreamRepairs.of(lake).runs(role, eraseFunctionName(names, { name: '*' }));
     if (dataset.kind !== 'files') return;
     this.grantRewrite(role, [layout.uploads(dataset)], 'landing');

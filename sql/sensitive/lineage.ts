@@ -1,4 +1,4 @@
-import type { Alias, Body, Call, Expression, Join, Query, Relation, Select } from '../athena/syntax';
+import type { Alias, Body, Expression, Join, Query, Relation, Select } from '../athena/syntax';
 
 /** A column of a table or a result. `origin` names a marked column that its values are computed from, if there is one. */
 export interface Traced {
@@ -10,11 +10,22 @@ export interface Traced {
 /** Thrown for a query whose columns cannot be told apart, so that the caller takes every one for marked. */
 export class Untraceable extends Error {}
 
-/** Whether a call's result is free of the marks of its operands. */
-export type DropsMarks = (call: Call) => boolean;
+/** How a mark travels. */
+export interface Rules {
+  /** Whether an expression is free of the marks of its operands. */
+  drops(expression: Expression): boolean;
+  /** The mark of a column that takes its values from several, as in a UNION. */
+  merged(origins: readonly (string | undefined)[]): string | undefined;
+}
+
+/** Follows only the columns whose every value is unchanged. */
+export const COPIES: Rules = {
+  drops: ({ kind }) => kind !== 'column' && kind !== 'field',
+  merged: (origins) => (new Set(origins).size === 1 ? origins[0] : undefined),
+};
 
 interface Scope {
-  readonly dropsMarks: DropsMarks;
+  readonly rules: Rules;
   /** Takes the last part of a table's name. Undefined: its columns are not known. */
   table(name: string): readonly Traced[] | undefined;
   /** The columns that an expression can name, with those of the innermost query first. */
@@ -41,6 +52,7 @@ const lastName = (expression: Expression): string | undefined =>
 
 /** Conditions that only choose or order rows, as in WHERE, FILTER and OVER, pass no value on. */
 function originOf(expression: Expression, scope: Scope): string | undefined {
+  if (scope.rules.drops(expression)) return undefined;
   switch (expression.kind) {
     case 'literal':
     case 'exists':
@@ -61,7 +73,7 @@ function originOf(expression: Expression, scope: Scope): string | undefined {
     case 'subquery':
       return firstOrigin(traceQuery(expression.query, scope));
     case 'call':
-      return scope.dropsMarks(expression) ? undefined : anyOrigin(expression.operands, scope);
+      return anyOrigin(expression.operands, scope);
   }
 }
 
@@ -78,7 +90,10 @@ function aliased(columns: readonly Traced[], { name: table, columns: names }: Al
 function traceJoin({ using = [], ...sides }: Join, scope: Scope, before: readonly Traced[]): Traced[] {
   const left = traceRelation(sides.left, scope, before);
   const both = [...left, ...traceRelation(sides.right, scope, [...before, ...left])];
-  const shared = using.map((name) => ({ name, origin: firstOrigin(both.filter((each) => same(each.name, name))) }));
+  const shared = using.map((name) => ({
+    name,
+    origin: scope.rules.merged(both.filter((each) => same(each.name, name)).map(({ origin }) => origin)),
+  }));
   return [...shared, ...both.filter((each) => !using.some((name) => same(each.name, name)))];
 }
 
@@ -134,7 +149,10 @@ function traceBody(body: Body, scope: Scope): readonly Traced[] {
     case 'set': {
       const [left, right] = [traceBody(body.left, scope), traceBody(body.right, scope)];
       if (left.length !== right.length) untraceable();
-      return left.map(({ name, origin }, index) => ({ name, origin: origin ?? right[index]?.origin }));
+      return left.map(({ name, origin }, index) => ({
+        name,
+        origin: scope.rules.merged([origin, right[index]?.origin]),
+      }));
     }
   }
 }
@@ -153,8 +171,8 @@ function traceQuery(query: Query, outer: Scope): readonly Traced[] {
 export function trace(
   query: Query,
   tables: (name: string) => readonly Traced[] | undefined,
-  dropsMarks: DropsMarks,
+  rules: Rules,
 ): readonly Traced[] {
   // A name after a database's starts with a dot, so that no WITH query answers to it.
-  return traceQuery(query, { table: (name) => tables(name.replace(/^\./, '')), levels: [], dropsMarks });
+  return traceQuery(query, { table: (name) => tables(name.replace(/^\./, '')), levels: [], rules });
 }

@@ -100,11 +100,11 @@ export class Sensitivity {
         .get(name)
         ?.columns?.map((column) => ({ name: column.name, origin: this.columnsIn(name).get(column.name) }));
     try {
-      const columns = trace(
-        parseStatement(sql).query,
-        columnsOf,
-        ({ name, over }) => COUNTS.includes(name) || (!over && totals.includes(name)),
-      );
+      const columns = trace(parseStatement(sql).query, columnsOf, {
+        drops: (each) =>
+          each.kind === 'call' && (COUNTS.includes(each.name) || (!each.over && totals.includes(each.name))),
+        merged: (origins) => origins.find(Boolean),
+      });
       return new Map(
         columns.flatMap(({ name = '*', origin }) => (origin ? [[name.toLowerCase(), origin] as const] : [])),
       );
