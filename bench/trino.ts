@@ -25,11 +25,11 @@ export async function withTrino(
   require('../__tests__/support/offline');
   const { startMoto, startTrino } = require('../__tests__/support/servers') as {
     startMoto(): Promise<Server>;
-    startTrino(moto: Server, schema: string): Promise<Trino>;
+    startTrino(moto: Server, schema: string, java: object): Promise<Trino>;
   };
   const moto = await startMoto();
   try {
-    const trino = await startTrino(moto, schema);
+    const trino = await startTrino(moto, schema, {});
     await work(moto, trino).finally(() => trino.stop());
   } finally {
     moto.stop();

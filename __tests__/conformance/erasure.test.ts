@@ -81,9 +81,7 @@ describe('the synthesized functions and state machines, on versioned buckets', (
   beforeAll(async () => {
     jest.spyOn(console, 'error').mockImplementation();
     moto = await startMoto();
-    // With only its quick compiler, Java would leave Trino too little room for compiled code.
-    const JAVA_TOOL_OPTIONS = '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m';
-    trino = await startTrino({ env: { ...moto.env, JAVA_TOOL_OPTIONS } }, names.database);
+    trino = await startTrino(moto, names.database);
     cloud = new Cloud(moto, applied, local.deployment);
     await cloud.start(moto.url, athenaOn(trino).calls);
     process.env.AWS_ENDPOINT_URL = cloud.proxy.url;

@@ -87,9 +87,7 @@ beforeAll(async () => {
     'weather/v1/dt=2024-10-01/a.parquet': "SELECT 'Suva' AS city, 310e0 AS temperature",
   });
   moto = await startMoto();
-  // Short queries are over before an optimizing compiler would pay.
-  const quick = { env: { ...moto.env, JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1' } };
-  [trino, bucket] = await Promise.all([startTrino(quick, deployment.names.database), copyLakeToMoto()]);
+  [trino, bucket] = await Promise.all([startTrino(moto, deployment.names.database), copyLakeToMoto()]);
   athena = await startAthenaOn(trino);
 });
 afterAll(() => [athena, trino, moto].forEach((server) => server?.stop()));

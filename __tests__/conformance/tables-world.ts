@@ -22,10 +22,7 @@ import { startProxy } from './deployed/proxy';
 /** The synthesized table writer, on moto's Glue and S3 with Trino for Athena. */
 export async function startWriterWorld({ names }) {
   const moto = await startMoto();
-  const trino = await startTrino(
-    { env: { ...moto.env, JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1' } },
-    names.database,
-  );
+  const trino = await startTrino(moto, names.database);
   const athena = athenaOn(trino);
   const glue = new GlueClient({ endpoint: moto.url });
   const bucket = new S3Store(names.bucket('lake'), { endpoint: moto.url });

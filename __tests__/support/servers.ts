@@ -31,10 +31,13 @@ export async function startMoto(account = '123456789012') {
   return { ...moto, env: { AWS_ENDPOINT_URL: moto.url } };
 }
 
+/** Short queries are over before Java's optimizing compiler would pay. Without it, Java leaves too little room for code. */
+const QUICK_JAVA = { JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m' };
+
 /** Trino over a moto's Glue and S3. */
-export async function startTrino(moto: { env: object }, schema: string) {
+export async function startTrino(moto: { env: object }, schema: string, java: object = QUICK_JAVA) {
   const isReady = async (url: string) => !(await (await fetch(`${url}/v1/info`)).json()).starting;
-  const trino = await start('trino', isReady, moto.env);
+  const trino = await start('trino', isReady, { ...moto.env, ...java });
   const headers = {
     'X-Trino-User': 'test',
     'X-Trino-Catalog': 'awsdatacatalog',

@@ -55,8 +55,7 @@ export function pipelineSteps(motoOf, stacks) {
     applied = await readApplied(moto, stacks);
     cloud = new Cloud(moto, applied, deployment);
     outsideWorld = await serve(openWeather);
-    const quick = { env: { ...moto.env, JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1' } };
-    trino = await startTrino(quick, names.database);
+    trino = await startTrino(moto, names.database);
     await cloud.start(outsideWorld.url, athenaOn(trino).calls);
     athena = await startAthenaOn(trino);
     // It names itself to every child process, and Terraform must go on asking moto.
