@@ -228,6 +228,13 @@ describe('a large file, which DuckDB reads while it is checked', () => {
     expect((await convert(dated, { columns: SALES })).faults).toMatchObject([{ line: 2, value: '3/4/2020' }]);
   });
 
+  test.each([0, 2])('lands in order as a JSON array that is indented by %i, and otherwise at its end', async (by) => {
+    const rows = Array.from({ length: 3000 }, (_, id) => ({ id, town: `é},{${',€'.repeat(id === 9 ? 50_000 : 90)}` }));
+    const [first, last] = [JSON.stringify(rows.slice(0, -2), null, by), JSON.stringify(rows.slice(-2), null, 2 - by)];
+    const { table } = await convert(`${first.slice(0, -1)},${last.slice(1)}`, { columns: SALES });
+    expect(await query(`SELECT id::int AS id, city_name AS town FROM ${table}`)).toEqual(rows);
+  });
+
   test('is refused for a value far down that DuckDB would round', async () => {
     const { faults, outputFolder } = await convert(`${large}1.5,,1\n`, { columns: SALES });
     expect(faults).toMatchObject([{ line: 6002, column: 'id', value: '1.5' }]);

@@ -13,7 +13,7 @@ export type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 const BLOCK_BYTES = 2 ** 20;
 /** Text of this size stays in the processor's cache, and in the heap's young generation. */
 const SLICE_BYTES = 2 ** 16;
-const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
+const [LINE_FEED, CARRIAGE_RETURN, COMMA] = [10, 13, 44];
 
 export const isGzip = (head: Uint8Array): boolean => head[0] === 0x1f && head[1] === 0x8b;
 
@@ -103,6 +103,8 @@ export function utf8Of({ chunks, gzip, encoding = 'utf-8', rowsAt }: TextSource)
 export interface Walker {
   /** Whether a block may end within a line. JSON may be one line of any length. */
   readonly takesPartLines?: boolean;
+  /** The length of a row that has begun, but not ended yet. */
+  readonly openLength?: number;
   walk(block: string): void;
   end(): void;
   /** Refuses the file at the line that the walk has reached. */
@@ -132,8 +134,11 @@ export async function walkText(
     if (valid < bytes.length) walker.refuse(cause('encoding', encoding));
   };
   const walkInSlices = (bytes: Buffer): void => {
+    const cutAfter = walker.takesPartLines && !bytes.includes(LINE_FEED) ? COMMA : LINE_FEED;
     for (let at = 0, end; at < bytes.length; at = end) {
-      end = bytes.indexOf(LINE_FEED, at + SLICE_BYTES) + 1 || bytes.length;
+      // A row that is left open is read again with the next slice, so slices grow with it.
+      const least = at + SLICE_BYTES + (walker.openLength ?? 0);
+      end = bytes.indexOf(cutAfter, least) + 1 || bytes.length;
       walk(bytes.subarray(at, end));
     }
   };
@@ -144,7 +149,7 @@ export async function walkText(
     // Only the line that spans two chunks is copied.
     const joint = bytes.indexOf(LINE_FEED) + 1;
     if (joint > 0) walk(Buffer.concat([rest, bytes.subarray(0, joint)]));
-    bytes = joint > 0 ? bytes.subarray(joint) : Buffer.concat([rest, bytes]);
+    bytes = joint > 0 || rest.length === 0 ? bytes.subarray(joint) : Buffer.concat([rest, bytes]);
     const end = endOfLines(bytes) || (walker.takesPartLines ? endOfCharacters(bytes) : 0);
     walkInSlices(bytes.subarray(0, end));
     rest = Buffer.from(bytes.subarray(end));

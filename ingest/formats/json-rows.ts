@@ -50,7 +50,7 @@ export function parseRow(text: string, parse: JsonParser, { typedJson }: ReadOpt
   return tryParse(text, typedJson ? (json) => untaggedItem(parse(json)) : parse);
 }
 
-export function jsonReader({ keys, notation, isArray = false }: JsonPlan, spec: ReadSpec): RowReader {
+export function jsonReader({ keys, notation, isArray = false, isIndented }: JsonPlan, spec: ReadSpec): RowReader {
   const columns = keyedColumns(spec, keys);
   const context = new Context(notation);
   const converter = new RowConverter(columns, context);
@@ -86,7 +86,7 @@ export function jsonReader({ keys, notation, isArray = false }: JsonPlan, spec: 
   return {
     context,
     walker: (visitor, startLine) => new JsonWalker(isArray, visitor, startLine),
-    plain: () => (isPlainPossible ? plainJsonRow(entries, isArray) : []),
+    plain: () => (isPlainPossible ? plainJsonRow(entries, isIndented) : []),
     read({ text }) {
       const object = parseRow(text, parseExact, notation);
       // Past a broken item of an array, nothing shows for sure where the next one starts.

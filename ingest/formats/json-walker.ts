@@ -21,6 +21,10 @@ export class JsonWalker implements Walker {
     private line = 1,
   ) {}
 
+  get openLength(): number {
+    return this.rest.length;
+  }
+
   walk(block: string, isLast = false): void {
     const { scanner, visitor } = this;
     const text = this.rest + block;
@@ -28,7 +32,7 @@ export class JsonWalker implements Walker {
     const lineAt = (position: number): number => (this.line += countLines(text, counted, (counted = position)));
     while ((at = scanner.startOfDocument(text, at)) < text.length) {
       if (!this.isArray) lineAt(at);
-      const plainEnd = this.isArray ? this.plainObject(text, at) : this.plainLines(text, at);
+      const plainEnd = this.isArray ? this.plainObjects(text, at) : this.plainLines(text, at);
       if (plainEnd > at) {
         at = plainEnd;
         if (!this.isArray) counted = at;
@@ -58,11 +62,17 @@ export class JsonWalker implements Walker {
     throw new FileFault({ line: this.line, cause: reason });
   }
 
-  private plainObject(text: string, from: number): number {
-    const end = endOfPlainRow(this.visitor.plain, text, from);
-    if (end === from || end - from > LONGEST_ROW) return from;
-    this.visitor.plainRows?.(text.slice(from, end), 1);
-    return end;
+  /** Takes a run of plain objects of an array, and starts a line for each. */
+  private plainObjects(text: string, from: number): number {
+    const { plain } = this.visitor;
+    const objects: string[] = [];
+    let at = from;
+    for (let end; (end = endOfPlainRow(plain, text, at)) > at && end - at <= LONGEST_ROW;) {
+      objects.push(text.slice(at, end));
+      at = this.scanner.startOfDocument(text, end);
+    }
+    if (objects.length > 0) this.visitor.plainRows?.(`${objects.join('\n')}\n`, objects.length);
+    return at;
   }
 
   /** Takes a run of plain objects that each fill a line, and counts their lines. */

@@ -116,9 +116,9 @@ function plainJson(type: ColumnType, gap: string): string {
   }
 }
 
-/** For objects that have these keys in this order, or some of them. Only an array's objects may span lines. */
-export function plainJsonRow(keys: readonly (readonly [string, Column | undefined])[], isArray = false): string[] {
-  const gap = isArray ? '[ \\t\\r\\n]*' : ' ?';
+/** For objects that have these keys in this order, or some of them. Only indented objects may span lines. */
+export function plainJsonRow(keys: readonly (readonly [string, Column | undefined])[], isIndented = false): string[] {
+  const gap = isIndented ? '[ \\t\\r\\n]*' : ' ?';
   const entries = keys.map(([key, column]) => {
     const value =
       column && needsConverter(column)

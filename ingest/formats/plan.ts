@@ -44,6 +44,8 @@ export interface DelimitedPlan extends CommonPlan {
 export interface JsonPlan extends CommonPlan {
   readonly format: 'json' | 'parquet';
   readonly keys: readonly Key[];
+  /** An array whose first objects span lines. In any other JSON, an object that does is not plain. */
+  readonly isIndented?: boolean;
 }
 
 /** How one file is read, as far as its start shows. It is plain JSON. */
@@ -170,7 +172,9 @@ function planJson(head: Head, spec: ReadSpec): JsonPlan | Refused {
   if (wrapping) return refused({ cause: wrapping });
   const undeclared = keys.map(({ name }) => name).filter((name) => matcher.find(name) === UNDECLARED);
   const examples = examplesOf(undeclared, (name) => objects.map((object) => textOf(object[name] ?? '')));
-  const plan = { ...commonPlan(head, spec), format: 'json', isArray: head.isArray, keys, examples } as const;
+  const { isArray } = head;
+  const isIndented = isArray && rows.some(({ text }) => text.includes('\n'));
+  const plan = { ...commonPlan(head, spec), format: 'json', isArray, isIndented, keys, examples } as const;
   return withNotationOf(rows, plan, jsonReader(plan, spec));
 }
 
@@ -189,7 +193,8 @@ const FORMATS: { readonly [F in FormatName]: Format<F extends 'delimited' ? Deli
   json: {
     plan: planJson,
     reader: jsonReader,
-    isReadableInPlace: ({ notation }) => !notation.typedJson,
+    // DuckDB reads an array on one thread, so objects that each fit on a line are sooner written out as lines.
+    isReadableInPlace: ({ notation, isArray, isIndented = false }) => !notation.typedJson && (!isArray || isIndented),
     select: selectJson,
   },
   parquet: { plan: planParquet, reader: jsonReader, isReadableInPlace: () => false, select: selectJson },

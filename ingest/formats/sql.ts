@@ -70,7 +70,7 @@ export function selectJson({ path, inPlace }: PlainRows, plan: JsonPlan, spec: R
   const keyed = keyedColumns(spec, plan.keys);
   const types = keyed.map((column) => [keyOf(column), duckdbType(asStored(column.type))] as const);
   const select = selectColumns(keyed, ({ type }, index) => asDeclared(`#${index + 1}`, type));
-  const format = !plan.isArray ? 'newline_delimited' : inPlace ? 'array' : 'unstructured';
+  const format = !plan.isIndented ? 'newline_delimited' : inPlace ? 'array' : 'unstructured';
   return `${select} FROM read_json(${source(path)}, format = '${format}', records = true, columns = ${struct(types)})`;
 }
 
