@@ -52,6 +52,7 @@ export function plainJson(rules: StreamRules, sample: readonly unknown[]): Plain
   const names = new NameMatcher(columns, read.ignoreColumns);
   // DuckDB knows a column only by its own name. Other keys are counted, so each row must have the same ones.
   const entries = keysOf(objects)
+    .filter(({ name }) => !NEEDS_ESCAPE.test(name))
     .map(({ name }) => [name, columns[names.find(name)]] as const)
     .filter(([key, column]) =>
       column ? column.name === key : key !== RECORD_ID.name && Object.hasOwn(objects[0]!, key),

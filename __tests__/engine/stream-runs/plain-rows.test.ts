@@ -100,6 +100,11 @@ describe('plain rows give what converting each value gives', () => {
     expect((await expectAsIfConverted(COLUMNS, BY_HOUR, content)).plain).toBeGreaterThan(100);
   });
 
+  test('no row is plain that has a key which DuckDB cannot read', async () => {
+    const content = lines((n) => object(n, { '\ud800': 1 }), 1000);
+    expect(await expectAsIfConverted(COLUMNS, {}, content)).toMatchObject({ plain: 0, landed: 1000 });
+  });
+
   test.each([
     ['words for null', { read: { nullValues: ['a'] } }, COLUMNS],
     ['a contract', {}, { ...COLUMNS, n: { type: 'int', max: 500 } }],
