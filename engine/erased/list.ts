@@ -1,3 +1,5 @@
+import { columnFinder } from '../../ingest/values/column-names';
+import { DIGITS } from '../../ingest/values/numbers';
 import type { Column } from '../../model/core/columns';
 import { LakewrightError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
@@ -5,7 +7,7 @@ import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
 import { subjectsIn } from '../../model/privacy/subjects';
 import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
 import { ENTRY_BYTES, hintOn, lengthAt, ListKey } from './list-key';
-import { IS_WORD, standsAlone, writtenForms, type Sought } from './mention-rule';
+import { IS_WORD, keyBefore, standsAlone, writtenForms, type Sought } from './mention-rule';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
@@ -56,7 +58,7 @@ class List {
   }
 
   /** Looks up each span of the text that stands on its own and is as long as an entry. */
-  isMentioned(text: string): boolean {
+  isMentioned(text: string, counts: (from: number, to: number) => boolean): boolean {
     const { lengths, subject } = this;
     const isWord = IS_WORD;
     for (let from = 0; from < Math.min(text.length, SEARCHED_CHARACTERS); from++) {
@@ -68,7 +70,7 @@ class List {
         hint = hintOn(hint, text, at, to);
         at = to;
         const start = this.placeOf(hint);
-        if (start < 0 || !standsAlone(text, from, to)) continue;
+        if (start < 0 || !standsAlone(text, from, to) || !counts(from, to)) continue;
         if ([subject, escaped(subject)].some((name) => this.holds(start, name, text.slice(from, to)))) return true;
       }
     }
@@ -108,9 +110,17 @@ class List {
 export function erasedPeople(store: ObjectStore, dataset: { readonly columns: readonly Column[] }): ErasedPeople {
   const subjects = subjectsIn(dataset);
   const lists = new Map<string, List>();
+  const findColumn = columnFinder(dataset.columns);
   const people: Sought = {
     has: (subject, id) => lists.get(subject)?.has(id) ?? false,
-    isMentioned: (subject, text) => lists.get(subject)?.isMentioned(text.toString()) ?? false,
+    isMentioned(subject, bytes) {
+      const text = bytes.toString();
+      // A long list of numbers would be mentioned by anyone's prices and counts, and no one sees what is dropped.
+      const counts = (from: number, to: number): boolean =>
+        !DIGITS.test(text.slice(from, to)) ||
+        dataset.columns[findColumn(keyBefore(text, from)) ?? -1]?.identifies === subject;
+      return lists.get(subject)?.isMentioned(text, counts) ?? false;
+    },
     reach: SEARCHED_CHARACTERS,
   };
   let latest: { at: number; people: ReturnType<ErasedPeople> } | undefined;

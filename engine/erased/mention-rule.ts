@@ -28,6 +28,15 @@ export function standsAlone(text: string | Buffer, from: number, to: number): bo
   return !JOINS_BEFORE.test(part(Math.max(0, from - CONTEXT), from)) && !JOINS_AFTER.test(part(to, to + CONTEXT));
 }
 
+const KEY_AT_END = /(?:"([^"]*)"\s*:\s*"?|<([^<>\s]+)>\s*)$/;
+const LONGEST_KEY = 300;
+
+/** The key in JSON, or the element in XML, whose value starts at this place. Empty if there is none. */
+export function keyBefore(text: string, at: number): string {
+  const [, key, element] = KEY_AT_END.exec(text.slice(Math.max(0, at - LONGEST_KEY), at)) ?? [];
+  return key ?? element ?? '';
+}
+
 /** Whether an id has a character that some format writes otherwise, such as a quote or an umlaut. */
 export const mayBeEscaped = (id: string): boolean => /[^\w.@+|: -]/.test(id);
 

@@ -11,15 +11,15 @@ import { lakeOf } from './support';
 const columns = { who: { type: 'string', identifies: 'customer' }, n: 'int', note: 'string' };
 
 /** A lake from which ann-1 has been erased. */
-async function lakeWith(dataset) {
+async function lakeWith(dataset, ids = ['ann-1']) {
   const lake = lakeOf({ datasets: [dataset] }, { isVersioned: true });
-  await lake.erase(['ann-1']);
+  await lake.erase(ids);
   return lake;
 }
 
 /** Gives the lake, and the inputs that were rejected or skipped. */
-async function afterArrival(dataset, records) {
-  const lake = await lakeWith(dataset);
+async function afterArrival(dataset, records, ids = undefined) {
+  const lake = await lakeWith(dataset, ids);
   const store = lake.target.store('lake');
   const event = {
     records: records.map((record, n) => ({
@@ -86,6 +86,14 @@ test("an input that mentions her stays if its rejected row is another's, but not
   const { lake, listed } = await afterArrival(rides, [jsonLines(inputs)]);
   expect([listed, await lake.holding('secret')]).toEqual([['{"who":"bob","n":"x"}'], []]);
   expect(await lake.holding('kept by')).toHaveLength(1);
+});
+
+test("a number in a later input is an id only under the column's name", async () => {
+  const visits = stream('visits', { columns });
+  const hers = ['{"who":57,"secret', '{"n":1, "Who" : "57","secret', '<row><who>57</who><note>secret'];
+  const others = ['{"who":58,"n":57,', '{"n":"57","note":"57 kept', 'who,n,note\n58,57\n'];
+  const { lake, listed } = await afterArrival(visits, [...hers, ...others], ['57']);
+  expect([listed.sort(), await lake.holding('secret')]).toEqual([['58,57', ...others.slice(0, 2).sort()], []]);
 });
 
 test("the words of a broken line's reason are no mention", async () => {

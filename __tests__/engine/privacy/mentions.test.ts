@@ -4,7 +4,7 @@ import { Mentions } from '../../../engine/privacy/mentions';
 import { FolderStore } from '../../../runtime/folder-store';
 import { tempFolder } from '../../support/files';
 
-const DATASET = { columns: [{ identifies: 'customer' }] };
+const DATASET = { columns: [{ name: 'who', identifies: 'customer' }] };
 
 async function listed(ids, store = new FolderStore(tempFolder())) {
   await changeList(store, 'customer', 'add', ids);
@@ -19,7 +19,7 @@ describe.each([
 ])('%s', (_name, peopleOf) => {
   test.each([1, 40])('of %d ids finds one where it stands alone, and not within a longer one', async (amount) => {
     const filler = Array.from({ length: amount - 1 }, (_, n) => `u-${n + 100}`);
-    for (const id of ['7', 'u-1', 'ann@example.com', 'auth0|77', '+49 30 1', '山田', 'José 2']) {
+    for (const id of ['q', 'u-1', 'ann@example.com', 'auth0|77', '+49 30 1', '山田', 'José 2']) {
       const alone = [id, `"${id}"`, `a,${id};b`, `To ${id}.`, `“${id}”`];
       const within = [`${id}2`, `x${id}`, `${id}.au`, `jo.${id}`, `${id}-2`, id.slice(0, -1), ''];
       expect(mentioning(await peopleOf([id, ...filler]), [...alone, ...within])).toEqual(alone);
@@ -39,6 +39,12 @@ describe.each([
     expect(mentioning(people, [...found, 'Zoë', String.raw`Zo\u00eb`, 'éZo'])).toEqual(found);
     expect([people.has('customer', 'O""Neil'), people.isMentioned('driver', 'Zo')]).toEqual([false, false]);
   });
+});
+
+test("a request finds a number anywhere, and the list only under the column's name", async () => {
+  const texts = ['"who":7,', '<who>7<', 'a,7,b', '"n":7', '09:7:00'];
+  expect(mentioning(named('customer', ['7']), [...texts, '72'])).toEqual(texts);
+  expect(mentioning(await listed(['7']), texts)).toEqual(texts.slice(0, 2));
 });
 
 test('lifting an id lifts its escaped forms, which are not counted', async () => {
