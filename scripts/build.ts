@@ -1,4 +1,4 @@
-import { build } from 'esbuild';
+import { build, type BuildOptions, type OutputFile } from 'esbuild';
 import { deflateSync } from 'fflate';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
@@ -55,21 +55,49 @@ function withBundledDuckDbApi(code: string, path: string): string {
   return code.replaceAll(`require("${DUCKDB_API.name}")`, `require("${bundle}")`);
 }
 
+const PACKAGE_OPTIONS = {
+  absWorkingDir: root,
+  outdir: dist,
+  outbase: root,
+  platform: 'node',
+  format: 'cjs',
+  target: 'node20',
+  supported: { 'dynamic-import': false },
+  write: false,
+  logLevel: 'error',
+} satisfies BuildOptions;
+
+/**
+ * `query --file` starts sooner from one file. It loads no project, so it may have its own copy of every module but the
+ * errors, which the CLI tells apart by their classes. The S3 store stays out because it is seldom needed.
+ */
+async function bundleFileQuery(): Promise<OutputFile[]> {
+  const shared = ['model/core/errors', 'runtime/s3-store'];
+  const { outputFiles } = await build({
+    ...PACKAGE_OPTIONS,
+    entryPoints: ['cli/query/file.ts'],
+    bundle: true,
+    packages: 'external',
+    plugins: [
+      {
+        name: 'shared',
+        setup: (bundler) =>
+          bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+            const found = shared.find((name) => join(root, name) === join(resolveDir, path));
+            return found ? { path: `../../${found}`, external: true } : undefined;
+          }),
+      },
+    ],
+  });
+  return outputFiles;
+}
+
 /** File by file, so that a command runs only what it uses. */
 async function compilePackage(): Promise<void> {
-  const { outputFiles } = await build({
-    absWorkingDir: root,
-    entryPoints: ['index.ts', ...layers.map((layer) => `${layer}/**/*.ts`)],
-    outdir: dist,
-    outbase: root,
-    platform: 'node',
-    format: 'cjs',
-    target: 'node20',
-    supported: { 'dynamic-import': false },
-    write: false,
-    logLevel: 'error',
-  });
-  for (const { path, text } of outputFiles) {
+  const entryPoints = ['index.ts', ...layers.map((layer) => `${layer}/**/*.ts`)];
+  const [{ outputFiles }, bundled] = await Promise.all([build({ ...PACKAGE_OPTIONS, entryPoints }), bundleFileQuery()]);
+  // The bundle replaces the file of its name.
+  for (const { path, text } of [...outputFiles, ...bundled]) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, withBundledDuckDbApi(withPlainExports(text), path), {
       mode: text.startsWith('#!') ? 0o755 : 0o644,

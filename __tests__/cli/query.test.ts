@@ -63,6 +63,15 @@ test("--file reads a file as people save it, with Athena's arithmetic", async ()
   );
 });
 
+test('the built command tells the errors of --file apart', async () => {
+  const [refused, misused] = await Promise.all([
+    cli(['SELECT 1 / 0 FROM s3object', '--file', 'dates.csv', '--date-order', 'day-first']),
+    cli(['SELECT 1', '--file', 's3://bucket/folder/']),
+  ]);
+  expect(refused).toEqual({ status: 1, stdout: '', stderr: expect.stringMatching(/^.*by zero.*\n$/) });
+  expect(misused.status).toBe(2);
+});
+
 test.each([
   [' ', undefined],
   ['SELECT 1', undefined, '--delimiter', ';'],
