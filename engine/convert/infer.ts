@@ -10,7 +10,7 @@ import { columnFinder } from '../../ingest/values/column-names';
 import { isWorkbook, readFormat, type Head } from '../../ingest/formats/head';
 import { asRefusal, FileFault } from '../../ingest/values/refusal';
 import { schemaOf, type Schema } from '../../ingest/infer/schema';
-import { surveyOf } from '../../ingest/infer/survey';
+import { surveyOf, type Survey } from '../../ingest/infer/survey';
 import { withSheet } from './workbook';
 
 export interface InferOptions {
@@ -36,7 +36,7 @@ export async function inferText(
   head: Head,
   chunks: Chunks,
   read: ReadOptions = {},
-  survey = surveyOf(head, read),
+  survey: Survey = surveyOf(head, read),
 ): Promise<Schema> {
   // A header that is too wide is refused before its rows are read.
   if (head.format === 'delimited') withoutIgnored(survey.schema(), read);

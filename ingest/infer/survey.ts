@@ -30,7 +30,7 @@ import { wrappingKey } from '../formats/json-unwrapper';
 const notationOf = (read: ReadOptions): Notation => ({ ...declaredNotation(read), numericDates: undefined });
 
 /** Sees every row of a file. Malformed rows say nothing about types: converting the file refuses them. */
-abstract class Survey implements RowVisitor {
+export abstract class Survey implements RowVisitor {
   plain: readonly RegExp[] = [];
   lineEnd?: string;
   private malformed = 0;
