@@ -1,13 +1,12 @@
-import { columnFinder } from '../../ingest/values/column-names';
-import { DIGITS } from '../../ingest/values/numbers';
 import type { Column } from '../../model/core/columns';
 import { LakewrightError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
 import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
 import { subjectsIn } from '../../model/privacy/subjects';
 import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
+import { inAnyReading } from './escapes';
 import { ENTRY_BYTES, hintOn, lengthAt, ListKey } from './list-key';
-import { IS_WORD, keyBefore, standsAlone, writtenForms, type Sought } from './mention-rule';
+import { ANY_KEY, IS_WORD, isMention, type KeyTest, type Sought } from './mention-rule';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
@@ -19,8 +18,6 @@ const SEARCHED_CHARACTERS = 2 ** 20;
 export type ErasedPeople = () => Promise<Sought | undefined>;
 
 const listKey = (subject: string): string => `${LISTS}${subject}`;
-/** An id's escaped forms are hashed under this name, so that none is taken for an id. No subject has a dot. */
-const escaped = (subject: string): string => `${subject}.escaped`;
 
 /** The erased people of one subject. Its entries are sorted. */
 class List {
@@ -54,12 +51,12 @@ class List {
 
   has(id: string): boolean {
     const start = this.placeOf(this.key.hintOf(id));
-    return start >= 0 && this.holds(start, this.subject, id);
+    return start >= 0 && this.holds(start, id);
   }
 
   /** Looks up each span of the text that stands on its own and is as long as an entry. */
-  isMentioned(text: string, counts: (from: number, to: number) => boolean): boolean {
-    const { lengths, subject } = this;
+  isMentioned(text: string, isIdKey: KeyTest): boolean {
+    const { lengths } = this;
     const isWord = IS_WORD;
     for (let from = 0; from < Math.min(text.length, SEARCHED_CHARACTERS); from++) {
       if (from > 0 && isWord[text.charCodeAt(from - 1)]) continue;
@@ -70,8 +67,7 @@ class List {
         hint = hintOn(hint, text, at, to);
         at = to;
         const start = this.placeOf(hint);
-        if (start < 0 || !standsAlone(text, from, to) || !counts(from, to)) continue;
-        if ([subject, escaped(subject)].some((name) => this.holds(start, name, text.slice(from, to)))) return true;
+        if (start >= 0 && isMention(text, from, to, isIdKey) && this.holds(start, text.slice(from, to))) return true;
       }
     }
     return false;
@@ -85,8 +81,8 @@ class List {
     return start < this.entries.length && this.entries.readUInt32BE(start) === hint ? start : -1;
   }
 
-  private holds(start: number, name: string, id: string): boolean {
-    const entry = this.key.entryOf(name, id);
+  private holds(start: number, id: string): boolean {
+    const entry = this.key.entryOf(this.subject, id);
     for (let at = start; at < this.entries.length; at += ENTRY_BYTES) {
       const order = entry.compare(this.entries, at, at + ENTRY_BYTES);
       if (order <= 0) return order === 0;
@@ -110,17 +106,14 @@ class List {
 export function erasedPeople(store: ObjectStore, dataset: { readonly columns: readonly Column[] }): ErasedPeople {
   const subjects = subjectsIn(dataset);
   const lists = new Map<string, List>();
-  const findColumn = columnFinder(dataset.columns);
   const people: Sought = {
     has: (subject, id) => lists.get(subject)?.has(id) ?? false,
-    isMentioned(subject, bytes) {
-      const text = bytes.toString();
-      // A long list of numbers would be mentioned by anyone's prices and counts, and no one sees what is dropped.
-      const counts = (from: number, to: number): boolean =>
-        !DIGITS.test(text.slice(from, to)) ||
-        dataset.columns[findColumn(keyBefore(text, from)) ?? -1]?.identifies === subject;
-      return lists.get(subject)?.isMentioned(text, counts) ?? false;
+    isMentioned(subject, text, isIdKey = ANY_KEY) {
+      const list = lists.get(subject);
+      return list !== undefined && inAnyReading(text, (reading) => list.isMentioned(reading.toString(), isIdKey));
     },
+    // A long list of numbers would be mentioned by anyone's prices and counts, and no one sees what is dropped.
+    needsKey: true,
     reach: SEARCHED_CHARACTERS,
   };
   let latest: { at: number; people: ReturnType<ErasedPeople> } | undefined;
@@ -159,9 +152,7 @@ export async function changeList(
   ids: readonly string[],
 ): Promise<number> {
   const key = await ListKey.readOrCreate(store);
-  const entryOf = (name: string, id: string): string => key.entryOf(name, id).toString('latin1');
-  const changed = ids.map((id) => entryOf(subject, id));
-  const forms = ids.flatMap((id) => writtenForms(id).slice(1)).map((form) => entryOf(escaped(subject), form));
+  const changed = ids.map((id) => key.entryOf(subject, id).toString('latin1'));
   for (;;) {
     // To a person who may list only this prefix, S3 answers a missing key with 403.
     const exists = (await listAll(store, LISTS)).some((found) => found.key === listKey(subject));
@@ -171,10 +162,9 @@ export async function changeList(
     for (const entry of changed) entries[change](entry);
     const amount = Math.abs(entries.size - before);
     if (amount === 0) return 0;
-    for (const entry of forms) entries[change](entry);
     if (entries.size > MOST_ENTRIES)
       throw new LakewrightError(
-        `The list of "${subject}" holds at most ${count(MOST_ENTRIES, 'id')} and escaped forms of ids. Lift some first.`,
+        `The list of "${subject}" holds at most ${count(MOST_ENTRIES, 'id')}. Lift some first.`,
       );
     const sealed = key.seal(Buffer.from([...entries].sort().join(''), 'latin1'));
     try {

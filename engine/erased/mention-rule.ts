@@ -1,11 +1,20 @@
+import { DIGITS } from '../../ingest/values/numbers';
 import type { People } from '../../model/privacy/subjects';
+import { unescaped } from './escapes';
+
+/** Whether an id of digits counts as the value of this key. Text that follows no key has the empty one. */
+export type KeyTest = (key: string) => boolean;
+
+export const ANY_KEY: KeyTest = () => true;
 
 /** People who can also be found in text that has no columns. */
 export interface Sought extends People {
   /** How much of a text is searched. */
   readonly reach: number;
-  /** Whether an id stands in the text on its own, in one of its written forms. */
-  isMentioned(subject: string, text: string | Buffer): boolean;
+  /** Whether an id of digits counts only under its column's name even in broken text. */
+  readonly needsKey?: boolean;
+  /** Whether an id stands in the text on its own, as it is or with its escapes decoded. */
+  isMentioned(subject: string, text: string | Buffer, isIdKey?: KeyTest): boolean;
 }
 
 /** A quick first test, by byte or character code: no id stands on its own next to one that has a 1. */
@@ -14,42 +23,33 @@ export const IS_WORD = Uint8Array.from({ length: 256 }, (_, code) =>
 );
 
 // Scripts without spaces are left out, because their letters stand next to every id.
-const LETTER = String.raw`(?:[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]|\\u00[c-fC-F]\w)`;
+const LETTER = String.raw`[\d\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{M}]`;
 /** Between two letters or digits, each of these makes one longer id of both. */
 const JOINER = '[-_.@+]';
-const JOINS_BEFORE = new RegExp(`${LETTER}${JOINER}?$`, 'u');
+const JOINS_BEFORE = new RegExp(`(?:${LETTER}${JOINER}?|&#)$`, 'u');
 const JOINS_AFTER = new RegExp(`^${JOINER}?${LETTER}`, 'u');
-const CONTEXT = 8;
+/** A joiner and a letter, both escaped. */
+const CONTEXT = 16;
+
+const partOf = (text: string | Buffer, from: number, to: number): string =>
+  text.slice(Math.max(0, from), to).toString();
 
 /** Whether this span of a text stands on its own, and is no part of a longer id. */
 export function standsAlone(text: string | Buffer, from: number, to: number): boolean {
-  const part = (start: number, end: number): string =>
-    typeof text === 'string' ? text.slice(start, end) : text.toString('utf8', start, end);
-  return !JOINS_BEFORE.test(part(Math.max(0, from - CONTEXT), from)) && !JOINS_AFTER.test(part(to, to + CONTEXT));
+  const [before, after] = [partOf(text, from - CONTEXT, from), partOf(text, to, to + CONTEXT)];
+  return !JOINS_BEFORE.test(unescaped(before)) && !JOINS_AFTER.test(unescaped(after));
 }
 
-const KEY_AT_END = /(?:"([^"]*)"\s*:\s*"?|<([^<>\s]+)>\s*)$/;
+/** DynamoDB puts a value's type between its key and itself. */
+const KEY_AT_END = /(?:"([^"]*)"\s*:\s*(?:\{\s*"[NS]"\s*:\s*)?"?|<([^<>\s]+)>\s*)$/;
 const LONGEST_KEY = 300;
 
 /** The key in JSON, or the element in XML, whose value starts at this place. Empty if there is none. */
-export function keyBefore(text: string, at: number): string {
-  const [, key, element] = KEY_AT_END.exec(text.slice(Math.max(0, at - LONGEST_KEY), at)) ?? [];
+export function keyBefore(text: string | Buffer, at: number): string {
+  const [, key, element] = KEY_AT_END.exec(partOf(text, at - LONGEST_KEY, at)) ?? [];
   return key ?? element ?? '';
 }
 
-/** Whether an id has a character that some format writes otherwise, such as a quote or an umlaut. */
-export const mayBeEscaped = (id: string): boolean => /[^\w.@+|: -]/.test(id);
-
-/** The ways in which JSON, delimited text and XML write an id. The first is the id itself. */
-export function writtenForms(id: string): string[] {
-  if (!mayBeEscaped(id)) return [id];
-  const json = JSON.stringify(id).slice(1, -1);
-  const escaped = (toCase: 'toLowerCase' | 'toUpperCase'): string =>
-    json.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')[toCase]()}`);
-  const inJson = [json, escaped('toLowerCase'), escaped('toUpperCase')].flatMap((form) => [
-    form,
-    form.replaceAll('/', '\\/'),
-  ]);
-  const inXml = id.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-  return [...new Set([id, ...inJson, id.replaceAll('"', '""'), inXml])];
-}
+/** Whether the id that has this span of a text is a mention. */
+export const isMention = (text: string | Buffer, from: number, to: number, isIdKey: KeyTest): boolean =>
+  standsAlone(text, from, to) && (!DIGITS.test(partOf(text, from, to)) || isIdKey(keyBefore(text, from)));

@@ -1,12 +1,13 @@
+import { constants } from 'node:buffer';
 import { RowIds } from '../../ingest/records/row-ids';
 import { parseExact, tryParse } from '../../ingest/values/json';
 import { declaredNotation } from '../../ingest/values/notation';
 import type { Column } from '../../model/core/columns';
 import type { PassRequest } from '../../model/privacy/passes';
 import type { EraseSettings } from '../../model/privacy/plan';
-import { subjectsIn } from '../../model/privacy/subjects';
 import type { ObjectStore } from '../../runtime/object-store';
-import { writtenForms, type Sought } from '../erased/mention-rule';
+import { MentionJudge } from '../erased/mention-judge';
+import type { Sought } from '../erased/mention-rule';
 import type { Named } from '../erased/parquet-sieve';
 import type { Uploads } from '../landing/uploads';
 import type { AnyJob, Limits } from '../repair/procedure';
@@ -32,17 +33,15 @@ export interface Requested extends Named, Sought {
   readonly mentions: Mentions;
 }
 
-const LARGEST_EXPANSION = 2 ** 29;
-
 export function named(subject: string, ids: readonly string[]): Requested {
-  const [known, mentions] = [new Set(ids), new Mentions(ids.flatMap(writtenForms))];
+  const [known, mentions] = [new Set(ids), new Mentions(ids)];
   return {
     subject,
     ids,
     mentions,
     has: (asked, id) => asked === subject && known.has(id),
-    isMentioned: (asked, text) => asked === subject && mentions.in(text),
-    reach: LARGEST_EXPANSION,
+    isMentioned: (asked, text, isIdKey) => asked === subject && mentions.in(text, isIdKey),
+    reach: constants.MAX_STRING_LENGTH,
   };
 }
 
@@ -55,6 +54,7 @@ export class ErasureJob implements AnyJob<PassRequest> {
   /** Finds those ids. */
   readonly mentions: Mentions;
   private readonly rowIds: RowIds;
+  private readonly judges: readonly MentionJudge[];
   private readonly known = new Map<string, unknown>();
 
   constructor(
@@ -72,6 +72,7 @@ export class ErasureJob implements AnyJob<PassRequest> {
     this.ids = 'ids' in people ? people.ids : [];
     this.mentions = 'ids' in people ? people.mentions : new Mentions([]);
     this.rowIds = new RowIds(this.columns, declaredNotation(read));
+    this.judges = MentionJudge.bySubject(this.columns, declaredNotation(read), site.hasTransform);
   }
 
   /** Whether an input is theirs by its own id. Undefined: it has none that can be read. */
@@ -79,14 +80,21 @@ export class ErasureJob implements AnyJob<PassRequest> {
     return this.rowIds.inInput(this.people, input);
   }
 
-  /** Whether one of their ids stands in the text on its own. */
-  isMentioned(text: string): boolean {
-    return subjectsIn(this).some((subject) => this.people.isMentioned(subject, text));
+  /**
+   * Whether one of their ids stands in the text on its own.
+   * @param input what the text parses as, if it does.
+   */
+  isMentioned(text: string | Buffer, input?: unknown): boolean {
+    return this.judges.some((judge) => judge.isMentioned(this.people, text, input));
   }
 
-  /** For text that did not land: by its id if it is a row of JSON that has one, and otherwise by its bytes. */
-  ownsText(text: string): boolean {
-    return this.owns(tryParse(text, parseExact)) ?? this.isMentioned(text);
+  /**
+   * For text that did not land: by its id if it has one, and otherwise by what it mentions.
+   * @param fields where the text is a row that is not whole JSON: those of its fields that are known.
+   */
+  ownsText(text: string, fields?: unknown): boolean {
+    const input = tryParse(text, parseExact) ?? fields;
+    return this.owns(input) ?? this.isMentioned(text, input);
   }
 
   /** What all tasks of this call share, such as the results of an earlier phase. */

@@ -1,4 +1,5 @@
-import { IS_WORD, standsAlone } from '../erased/mention-rule';
+import { inAnyReading } from '../erased/escapes';
+import { ANY_KEY, IS_WORD, isMention } from '../erased/mention-rule';
 
 type Span = [from: number, to: number];
 
@@ -15,7 +16,9 @@ const MOST_SEARCHES = 4;
 
 // In the built code, each use of an import is a call.
 const isWord = IS_WORD;
-const mayStart = (bytes: Buffer, from: number): boolean => from === 0 || (from > 0 && isWord[bytes[from - 1]!] === 0);
+const BACKSLASH = 0x5c;
+const mayStart = (bytes: Buffer, from: number): boolean =>
+  from === 0 || (from > 0 && (isWord[bytes[from - 1]!] === 0 || (from > 1 && bytes[from - 2] === BACKSLASH)));
 const mayEnd = (bytes: Buffer, to: number): boolean => to === bytes.length || isWord[bytes[to]!] === 0;
 
 const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
@@ -61,12 +64,14 @@ export class Mentions {
   }
 
   /** Whether the text holds an id on its own, and not as a part of a longer one. */
-  in(text: Buffer | string): boolean {
-    const bytes = typeof text === 'string' ? Buffer.from(text) : text;
-    return this.spans(bytes).some(([from, to]) => standsAlone(bytes, from, to));
+  in(text: Buffer | string, isIdKey = ANY_KEY): boolean {
+    return inAnyReading(text, (reading) => {
+      const bytes = typeof reading === 'string' ? Buffer.from(reading) : reading;
+      return this.spans(bytes).some(([from, to]) => isMention(bytes, from, to, isIdKey));
+    });
   }
 
-  /** Where ids stand with no letter or digit next to them, in order. */
+  /** Where ids stand with no letter or digit next to them, other than that of an escape such as `\n`, in order. */
   spans(bytes: Buffer): Span[] {
     return this.ids.size > MOST_SEARCHES ? this.byGrams(bytes) : this.bySearches(bytes);
   }

@@ -23,7 +23,8 @@ async function redactor(job: ErasureJob): Promise<(line: Listed) => Listed | und
   const above = job.once('above erased', () => new Set([...erased].flatMap(lineageOf)));
   return (line) => {
     if (lineageOf(line.id).some((id) => erased.has(id))) return undefined;
-    const quotes = line.input !== ERASED && (above.has(line.id) || job.ownsText(line.input));
+    // A row has columns even where its excerpt is cut short.
+    const quotes = line.input !== ERASED && (above.has(line.id) || job.ownsText(line.input, inputOf(line) && {}));
     if (quotes) return { ...line, input: ERASED, reason: ERASED, siblings: undefined };
     // Its input's other rows have changed, and not because the transform has.
     return line.siblings !== undefined && above.has(inputOf(line) ?? '') ? { ...line, siblings: undefined } : line;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { RepairSettings } from '../../model/repair/settings';
-import { mayBeEscaped } from '../erased/mention-rule';
+import { mayBeEscaped } from '../erased/escapes';
 import { markOf } from '../streams/input';
 import type { BatchBytes } from './batch-bytes';
 import type { ErasureJob } from './job';

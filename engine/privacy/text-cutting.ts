@@ -43,10 +43,16 @@ function objectOf({ plan, spec }: Planned, { text, fields, textAfterQuote }: Raw
   return object;
 }
 
-/** Tells whether a row of a file is theirs by its own id. Undefined: it has none that can be read. */
-export function judgeOf({ people }: ErasureJob, file: Planned): (row: RawRow) => boolean | undefined {
+/**
+ * Tells whether a row of a file is theirs: by its own id, and without one by what it mentions.
+ * A row that lands is no one's unless it has an id.
+ */
+export function judgeOf(job: ErasureJob, file: Planned): (row: RawRow, lands?: boolean) => boolean {
   const ids = new RowIds(file.spec.columns, file.plan.notation);
-  return (row) => ids.inInput(people, objectOf(file, row));
+  return (row, lands) => {
+    const input = objectOf(file, row);
+    return ids.inInput(job.people, input) ?? (!lands && job.isMentioned(row.text, input));
+  };
 }
 
 async function walk(path: string, plan: ReadPlan, visitor: Visitor): Promise<void> {
@@ -129,8 +135,8 @@ export async function cutText(job: ErasureJob, path: string, file: Planned): Pro
   const places = new Set<string>();
   await walk(path, plan, {
     row(row, line, isInTable) {
-      const isTheirs = isInTable ? judge(row) : line === headerLine ? false : undefined;
-      if (!(isTheirs ?? ((rowless?.has(line) ?? true) && job.isMentioned(row.text)))) return;
+      const lands = rowless?.has(line) === false;
+      if (!(isInTable ? judge(row, lands) : line !== headerLine && !lands && job.isMentioned(row.text))) return;
       rows.push(row.text);
       places.add(`${line} ${row.text}`);
     },

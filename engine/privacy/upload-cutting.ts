@@ -44,7 +44,7 @@ async function planned(path: string, spec: ReadSpec): Promise<Planned | undefine
   return undefined;
 }
 
-async function searchBytes({ mentions }: ErasureJob, path: string): Promise<Unreadable> {
+async function searchBytes(job: ErasureJob, path: string): Promise<Unreadable> {
   const { head } = await readHead(path);
   const chunks: Chunks = isGzip(head) ? inflate(fileChunks(path, 1)) : fileChunks(path, 1);
   let [tail, isWide]: [Buffer, boolean?] = [Buffer.alloc(0)];
@@ -54,7 +54,7 @@ async function searchBytes({ mentions }: ErasureJob, path: string): Promise<Unre
       // Text has no zeros, unless it is UTF-16.
       if (!isWide && chunk.includes(0)) return 'cannot be searched';
       const bytes = Buffer.concat([tail, chunk.filter(Boolean)]);
-      if (mentions.in(bytes)) return 'holds an id';
+      if (job.ids.length > 0 && job.isMentioned(bytes)) return 'holds an id';
       tail = bytes.subarray(-OVERLAP_BYTES);
     }
     return 'holds no id';

@@ -1,11 +1,10 @@
 import { constants, gunzipSync } from 'node:zlib';
 import { isGzip } from '../../ingest/formats/bytes';
-import { RowIds } from '../../ingest/records/row-ids';
 import { CONTROL_MESSAGE, Unreadable } from '../../ingest/records/unreadable';
 import { parseExact, textOf, tryParse } from '../../ingest/values/json';
 import type { Notation } from '../../ingest/values/notation';
 import type { Column } from '../../model/core/columns';
-import { subjectsIn } from '../../model/privacy/subjects';
+import { MentionJudge } from '../erased/mention-judge';
 import type { Sought } from '../erased/mention-rule';
 import { unreadableFrom } from './input';
 import type { Rejection, SourceRecord, Verdict } from './records';
@@ -36,10 +35,11 @@ function linesAbout(id: string, lines: readonly Rejection[]): Rejection[] {
 
 /** Judges the inputs that give no row. One is a person's by its own id. If it names no one, it is theirs if it mentions them. */
 export class Rowless {
-  private readonly bySubject: readonly (readonly [subject: string, ids: RowIds])[];
+  private readonly judges: readonly MentionJudge[];
 
-  constructor(columns: readonly Column[], notation: Notation) {
-    this.bySubject = subjectsIn({ columns }).map((subject) => [subject, new RowIds(columns, notation, subject)]);
+  /** @param isTransformed whether a user's transform reads the inputs. */
+  constructor(columns: readonly Column[], notation: Notation, isTransformed: boolean) {
+    this.judges = MentionJudge.bySubject(columns, notation, isTransformed);
   }
 
   /**
@@ -63,12 +63,14 @@ export class Rowless {
         : input instanceof Unreadable
           ? input.text
           : textOf(asSent());
-    const isTheirs = this.bySubject.some(([subject, ids]) => {
+    const parsed = (): unknown => (input instanceof Unreadable ? undefined : asSent());
+    const isTheirs = this.judges.some((judge) => {
+      const { ids } = judge;
       const namesAnother = (line: Rejection): boolean =>
         ids.inInput(people, tryParse(line.input, parseExact)) === false;
       const byId =
-        input instanceof Unreadable ? undefined : (ids.inInput(people, input) ?? ids.inInput(people, asSent()));
-      return (byId ?? people.isMentioned(subject, text())) && !rejected.some(namesAnother);
+        ids.inInput(people, input instanceof Unreadable ? undefined : input) ?? ids.inInput(people, parsed());
+      return (byId ?? judge.isMentioned(people, text(), parsed())) && !rejected.some(namesAnother);
     });
     if (!isTheirs) return;
     const unlisted = linesAbout(id, skipped).length;

@@ -125,7 +125,7 @@ export class Validator {
     this.reader = new RecordReader(rules, transform ? undefined : new RecordConverter(columns, read).latest);
     this.reasons = new Reasons(rules);
     this.ids = new RowIds(columns, declaredNotation(read, POLICIES.stream));
-    this.rowless = new Rowless(columns, declaredNotation(read, POLICIES.stream));
+    this.rowless = new Rowless(columns, declaredNotation(read, POLICIES.stream), !!transform && !rules.changes);
     this.eventTime = columns.findIndex(({ name }) => name === rules.partition.by);
   }
 

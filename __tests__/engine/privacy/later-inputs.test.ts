@@ -124,3 +124,17 @@ test.each([
       expect.arrayContaining([expect.stringMatching(/^landing/), expect.stringMatching(/^lake.rejected/)]),
     );
 });
+
+describe.each([stream('visits', { columns }), files('visits', { columns, maxRejectedRows: 9 })])('$kind', (visits) => {
+  test.each(['before', 'after'])('a broken line that came %s the erasure goes if it escapes her id', async (when) => {
+    const hers = String.raw`{"who":"ann\u002Bx@a.com","secret
+{"note":"secret of\nann+x@a.com`;
+    const others = String.raw`{"who":"jo\u002Bann+x@a.com","kept
+{"who":"ann+x@a.com\u002Eau","kept`;
+    const lake = lakeOf({ datasets: [visits] });
+    if (when === 'after') await lake.erase(['ann+x@a.com']);
+    await lake.run(visits, { a: `{"who":"bob"}\n${hers}\n${others}\n` });
+    if (when === 'before') await lake.erase(['ann+x@a.com']);
+    expect([await lake.holding('secret'), (await lake.rejects(visits)).length]).toEqual([[], 2]);
+  });
+});

@@ -11,7 +11,8 @@ async function listed(ids, store = new FolderStore(tempFolder())) {
   return erasedPeople(store, DATASET)();
 }
 
-const mentioning = (people, texts) => texts.filter((text) => people.isMentioned('customer', text));
+const mentioning = (people, texts, isIdKey = undefined) =>
+  texts.filter((text) => people.isMentioned('customer', text, isIdKey));
 
 describe.each([
   ['a request', async (ids) => named('customer', ids)],
@@ -39,15 +40,24 @@ describe.each([
     expect(mentioning(people, [...found, 'Zoë', String.raw`Zo\u00eb`, 'éZo'])).toEqual(found);
     expect([people.has('customer', 'O""Neil'), people.isMentioned('driver', 'Zo')]).toEqual([false, false]);
   });
+
+  test('finds an id whichever of its characters are escaped, and not within a longer one that is', async () => {
+    const people = await peopleOf(['a+b@c.de', String.raw`X\new&co`, '43']);
+    const found = String.raw`a\u002Bb\u0040c.de a\\u002bb@c.de a&#43;b&#x40;c.de x\na+b@c.de X\new&amp;co X\\new&co`;
+    const others = String.raw`a+b@c.de\u002Eau x&#46;a+b@c.de a+b@c.de&#x65; a\u002Cb@c.de &#43; &#99999999; \u00`;
+    expect(mentioning(people, `${found} ${others}`.split(' '))).toEqual(found.split(' '));
+  });
+
+  test('can be held to a key for a number, and for no other id', async () => {
+    const named = ['"who":7,', '<who>7<', '"who":{"N":"7"', String.raw`\"who\":7`, '"n":"ann"'];
+    const texts = [...named, 'a,7,b', '"n":7', '"n":{"N":"7"', '09:7:00'];
+    const people = await peopleOf(['7', 'ann']);
+    expect(mentioning(people, [...texts, '72'])).toEqual(texts);
+    expect(mentioning(people, texts, (key) => key === 'who')).toEqual(named);
+  });
 });
 
-test("a request finds a number anywhere, and the list only under the column's name", async () => {
-  const texts = ['"who":7,', '<who>7<', 'a,7,b', '"n":7', '09:7:00'];
-  expect(mentioning(named('customer', ['7']), [...texts, '72'])).toEqual(texts);
-  expect(mentioning(await listed(['7']), texts)).toEqual(texts.slice(0, 2));
-});
-
-test('lifting an id lifts its escaped forms, which are not counted', async () => {
+test('an id that is lifted is mentioned no more', async () => {
   const store = new FolderStore(tempFolder());
   expect(await changeList(store, 'customer', 'add', ['a/b', 'bob'])).toBe(2);
   expect(await changeList(store, 'customer', 'delete', ['a/b'])).toBe(1);
