@@ -1,7 +1,7 @@
 import { groupBy } from '../../model/core/lists';
 import { takingTurns } from '../../runtime/in-turn';
 import { notingErased } from '../erased/changes';
-import { lineageOf, rowsByRecord, type ErasedRow, type SourceRecord } from '../streams/records';
+import { inputOf, lineageOf, rowsByRecord, type ErasedRow, type SourceRecord } from '../streams/records';
 import { redact } from '../streams/remainder';
 import type { Validator } from '../streams/validator';
 import type { ErasureJob } from './job';
@@ -16,7 +16,7 @@ async function silently<T>(work: () => Promise<T>): Promise<T> {
 }
 
 export interface Redaction {
-  /** The ids of the rows, inputs and records that go. */
+  /** The ids of the rows, earlier images, inputs and records that go. */
   readonly erased: readonly string[];
   /** In the same order. Those that have not changed are the same objects. */
   readonly records: readonly SourceRecord[];
@@ -63,6 +63,9 @@ export class RecordSearch {
       }
     }
     const all = [...erased.values()];
-    return { erased: all.map(({ id }) => id), records: redact(this.validator, records, verdict, all) };
+    // An image is named as a part of its input, so a rejection that quotes the input loses its text and stays open.
+    const inputs = new Set(all.map((row) => inputOf(row) ?? row.id));
+    const images = (verdict.trimmed ?? []).flatMap(({ id }) => (inputs.has(id) ? [] : `${id}-before`));
+    return { erased: [...all.map(({ id }) => id), ...images], records: redact(this.validator, records, verdict, all) };
   }
 }

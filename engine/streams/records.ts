@@ -59,6 +59,11 @@ export const NO_SIBLINGS = siblingsDigest([]);
 
 export type ErasedRow = Pick<Rejection, 'id' | 'source'>;
 
+/** A change that stays, but without its earlier image, which is an erased person's. */
+export interface TrimmedInput extends ErasedRow {
+  readonly input: unknown;
+}
+
 export interface Verdict {
   readonly rows: ValidRow[];
   /** Where in `rows` each record's begin. */
@@ -72,6 +77,7 @@ export interface Verdict {
   dropped: number;
   /** The rows of erased people. They count as dropped. */
   readonly erased: ErasedRow[];
+  readonly trimmed?: TrimmedInput[];
   /** Where anyone is erased: each rejected row whole, by its id, in case its input has to go. */
   readonly rejectedRows?: Map<string, unknown>;
   /** The rows of expired partitions, if there were any. They count as dropped. */

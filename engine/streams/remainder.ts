@@ -45,7 +45,7 @@ function remainderOf(
   { id }: SourceRecord,
   inputs: readonly unknown[],
   erased: ReadonlySet<string>,
-  verdict: Pick<Verdict, 'rows' | 'rejections' | 'rejectedRows'>,
+  verdict: Pick<Verdict, 'rows' | 'rejections' | 'rejectedRows' | 'trimmed'>,
 ): Buffer {
   const rejected = verdict.rejections.map((line) => ({
     id: line.id,
@@ -57,9 +57,10 @@ function remainderOf(
     inputOf,
   );
   const touched = new Set([...erased].map((each) => inputOf({ id: each }) ?? each));
+  const trimmed = new Map(verdict.trimmed?.map((each) => [each.id, each.input]));
   const left = inputs.map((input, position) => {
     const own = `${id}-${position}`;
-    if (!touched.has(own)) return input;
+    if (!touched.has(own)) return trimmed.get(own) ?? input;
     const others = erased.has(own) ? [] : (byInput.get(own) ?? []);
     return new ErasedInput(others.map((row) => [Number(row.id.slice(own.length + 1)), withoutId(row.json)]));
   });
@@ -77,19 +78,25 @@ export function redact(
   verdict: Verdict,
   erased: readonly ErasedRow[] = verdict.erased,
 ): readonly SourceRecord[] {
-  if (erased.length === 0) return records;
+  const { trimmed = [] } = verdict;
+  if (erased.length + trimmed.length === 0) return records;
   const bySource = ({ source }: ErasedRow): string => source;
   const [rows, rejections] = [rowsByRecord(verdict), groupBy(verdict.rejections, bySource)];
-  const erasedIn = groupBy(erased, bySource);
+  const [erasedIn, trimmedIn] = [groupBy(erased, bySource), groupBy(trimmed, bySource)];
   return records.map((record, index) => {
     const { id, arrivedAt } = record;
-    if (!erasedIn.has(id)) return record;
+    if (!erasedIn.has(id) && !trimmedIn.has(id)) return record;
     const ids = new Set(erasedIn.get(id)?.map((row) => row.id));
     if (isEnvelope(record.data))
       return { id, arrivedAt, data: envelopeOf([record.data], (line, row = `${id}-${line}`) => !ids.has(row)) };
     const inputs = reader.inputsOf(record);
     if (inputs instanceof Unreadable || ids.has(id)) return { id, arrivedAt, data: EMPTY_ENVELOPE };
-    const own = { ...verdict, rows: rows[index] ?? [], rejections: rejections.get(id) ?? [] };
+    const own = {
+      ...verdict,
+      rows: rows[index] ?? [],
+      rejections: rejections.get(id) ?? [],
+      trimmed: trimmedIn.get(id),
+    };
     return { id, arrivedAt, data: remainderOf(record, inputs, ids, own) };
   });
 }

@@ -30,7 +30,7 @@ export class SourceKeeper {
   }
 
   note(slice: Slice, verdict: Verdict): void {
-    if (!this.unjudged.delete(slice) || verdict.erased.length === 0) return;
+    if (!this.unjudged.delete(slice) || verdict.erased.length + (verdict.trimmed?.length ?? 0) === 0) return;
     for (const [index, record] of redact(this.around.validator, slice, verdict).entries())
       if (record !== slice[index]) this.redacted.set(slice[index] as SourceRecord, record);
   }

@@ -1,4 +1,10 @@
-import { changeTransform, isTombstone } from '../../ingest/changes/decode-changes';
+import {
+  changeTransform,
+  idsLostBy,
+  imageRemover,
+  isTombstone,
+  type ImageRemover,
+} from '../../ingest/changes/decode-changes';
 import type { PlainRow } from '../../ingest/records/plain-rows';
 import { RecordConverter } from '../../ingest/records/record-converter';
 import { RowIds } from '../../ingest/records/row-ids';
@@ -9,6 +15,7 @@ import { parseVerbatim } from '../../ingest/values/json';
 import { declaredNotation, POLICIES } from '../../ingest/values/notation';
 import type { Problem } from '../../ingest/values/problem';
 import { timeAsJson } from '../../ingest/values/time-json';
+import type { Column } from '../../model/core/columns';
 import { LakewrightError } from '../../model/core/errors';
 import { partitionOf, projectedRange } from '../../model/core/partitioning';
 import { count } from '../../model/core/text';
@@ -23,7 +30,7 @@ import { noteTransform } from '../reasons/thrown-at';
 import { envelopeRows, isEnvelope, LARGEST_ROW } from './envelope';
 import { excerptOf } from './input';
 import { RecordReader } from './record-reader';
-import { siblingsDigest, type Rejection, type SourceRecord, type Verdict } from './records';
+import { siblingsDigest, type Rejection, type SourceRecord, type TrimmedInput, type Verdict } from './records';
 import { ErasedInput } from './remainder';
 import { Rowless } from './rowless';
 
@@ -80,6 +87,7 @@ interface Pass extends Verdict {
   /** Currency signs that rows had in columns whose currency is not known yet. */
   readonly newCurrencies: Map<string, string>;
   readonly people?: Sought;
+  readonly trimmed: TrimmedInput[];
   /** The rows of erased people that could be converted. */
   readonly erasedValues: RowValues[];
 }
@@ -106,6 +114,7 @@ export class Validator {
   private latestDate = new Date(NaN);
   private readonly ids: RowIds;
   private readonly rowless: Rowless;
+  private readonly withoutImage?: ImageRemover;
   /** Whose rows are left out. */
   erasedPeople?: ErasedPeople;
   noteErased?: NoteErased;
@@ -126,6 +135,7 @@ export class Validator {
     this.reasons = new Reasons(rules);
     this.ids = new RowIds(columns, declaredNotation(read, POLICIES.stream));
     this.rowless = new Rowless(columns, declaredNotation(read, POLICIES.stream), !!transform && !rules.changes);
+    this.withoutImage = imageRemover(rules);
     this.eventTime = columns.findIndex(({ name }) => name === rules.partition.by);
   }
 
@@ -139,6 +149,7 @@ export class Validator {
       skipped: [],
       dropped: 0,
       erased: [],
+      trimmed: [],
       people,
       erasedValues: [],
       rejectedRows: people && new Map(),
@@ -173,8 +184,8 @@ export class Validator {
       pass.inputs = inputs;
       for (let index = 0; index < inputs.length; index++) {
         const id = numbered(record.id, index);
-        const input = inputs[index];
         pass.position = index;
+        const input = people && this.withoutImage ? this.trim(pass, people, record, id, inputs[index]) : inputs[index];
         const given = rowsGiven(pass);
         if (input instanceof Unreadable) this.setAside(pass, record, id, input);
         else if (input === CONTROL_MESSAGE) pass.dropped++;
@@ -200,13 +211,26 @@ export class Validator {
     }
     if (people && pass.erasedValues.length > 0)
       await this.noteErased?.(people, convertedValues(this.rules.columns, pass.erasedValues));
-    const { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared } = pass;
-    return { rows, firstRows, rejections, skipped, dropped, erased, rejectedRows, nullWords, undeclared };
+    const { rows, firstRows, rejections, skipped, dropped, erased, trimmed, rejectedRows, nullWords, undeclared } =
+      pass;
+    return { rows, firstRows, rejections, skipped, dropped, erased, trimmed, rejectedRows, nullWords, undeclared };
   }
 
   /** A record's inputs, with each number as it was written. */
   inputsOf(record: SourceRecord): unknown[] | Unreadable {
     return this.reader.read(record, parseVerbatim);
+  }
+
+  /** A change without its earlier image, if that is an erased person's. */
+  private trim(pass: Pass, people: Sought, record: SourceRecord, id: string, input: unknown): unknown {
+    const isErased = (column: Column, value: unknown): boolean =>
+      this.ids.inColumn(people, this.rules.columns.indexOf(column), value) === true;
+    const rest = this.withoutImage?.(input, isErased);
+    if (rest === undefined) return input;
+    const asSent = this.withoutImage?.(this.asSent(pass, record), () => true);
+    pass.verbatim![pass.position] = asSent;
+    pass.trimmed.push({ id, source: record.id, input: asSent });
+    return rest;
   }
 
   /** Like the rows of an envelope, these have been through the transform. */
@@ -220,8 +244,9 @@ export class Validator {
   /** Whether a row, or an input that gives none, is an erased person's. It is then counted. */
   private leavesOut(pass: Pass, record: SourceRecord, id: string, row: unknown, values?: RowValues | Problem): boolean {
     const { people } = pass;
-    if (!people || !(Array.isArray(values) ? this.ids.inValues(people, values) : this.ids.inInput(people, row)))
-      return false;
+    if (!people) return false;
+    const isTheirs = Array.isArray(values) ? this.ids.inValues(people, values) : this.ids.inInput(people, row);
+    if (!isTheirs && !(this.rules.changes && this.ids.inInput(people, idsLostBy(row)))) return false;
     pass.dropped++;
     pass.erased.push({ id, source: record.id });
     if (Array.isArray(values)) pass.erasedValues.push([...values]);

@@ -29,6 +29,19 @@ export interface Declared {
 /** Gives the changes in one record, or none for a record that is no change. It throws the reason to reject the record. */
 export type Decoder = (record: unknown, declared: Declared) => Change[];
 
+/** The row before an update, which a record may hold beside the new one. No row of the table is made from it. */
+export interface EarlierImage {
+  /** Its fields as they were sent. */
+  readonly fields: Fields;
+  /** One of them as a row would hold it. It may throw. */
+  decode(field: string, column: Column): unknown;
+  /** The record without it, which gives the same changes. */
+  without(): unknown;
+}
+
+/** It never throws, so that a record which is rejected can lose its earlier image too. */
+export type ImageFinder = (record: Fields, declared: Declared) => EarlierImage | undefined;
+
 /** The JSON parser gives a `Number` object for a number that a double cannot hold, and its text has every digit. */
 export const isNumber = (value: unknown): boolean => typeof value === 'number' || value instanceof Number;
 

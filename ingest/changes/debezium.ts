@@ -10,6 +10,7 @@ import {
   type Declared,
   type Decoder,
   type Fields,
+  type ImageFinder,
 } from './change';
 import { decodeValue, isPlaceholder, type Schema } from './debezium-values';
 
@@ -44,6 +45,9 @@ function schemasOf(envelope: unknown, image: string): Map<string | undefined, Sc
   return new Map(fields.map((schema) => [schema.field, schema]));
 }
 
+/** With REPLICA IDENTITY FULL, the old row has the value that the new one leaves out. */
+const filledIn = (sent: unknown, old: unknown): unknown => (isPlaceholder(sent) ? (old ?? sent) : sent);
+
 function decodeImage(
   payload: Fields,
   image: 'before' | 'after',
@@ -56,8 +60,7 @@ function decodeImage(
   const entries = Object.entries(objectAt(payload[image], `row in "${image}"`)).map(([path, sent]) => {
     const column = columnOf(path);
     if (!column) return [path, sent];
-    // With REPLICA IDENTITY FULL, the old row has the value that the new one leaves out.
-    const value = isPlaceholder(sent) ? (before[path] ?? sent) : sent;
+    const value = filledIn(sent, before[path]);
     if (!isPlaceholder(value))
       return [path, decodeValue(value, { path, type: column.type, schema: schemas.get(path), options })];
     unchanged.push(column.name);
@@ -65,6 +68,23 @@ function decodeImage(
   });
   return { fields: Object.fromEntries(entries) as Fields, unchanged };
 }
+
+export const debeziumBefore: ImageFinder = (record, { options }) => {
+  const payload = 'payload' in record ? record.payload : record;
+  if (!isRecord(payload) || payload.op === 'd') return undefined;
+  const { before, after } = payload;
+  if (!isRecord(before) || !isRecord(after)) return undefined;
+  return {
+    fields: before,
+    decode: (path, { type }) =>
+      decodeValue(before[path], { path, type, schema: schemasOf(record.schema, 'before').get(path), options }),
+    without() {
+      const whole = Object.entries(after).map(([path, sent]) => [path, filledIn(sent, before[path])]);
+      const rest = { ...payload, before: null, after: Object.fromEntries(whole) as Fields };
+      return payload === record ? rest : { ...record, payload: rest };
+    },
+  };
+};
 
 /** Debezium's JSON, with or without the envelope that holds its schema. */
 export const debezium: Decoder = (record, declared) => {

@@ -12,12 +12,14 @@ import {
   type Declared,
   type Decoder,
   type Fields,
+  type ImageFinder,
 } from './change';
 
 const OPERATIONS = { load: 'insert', insert: 'insert', update: 'update', delete: 'delete' } as const;
 
 /** The column that a task's transformation rule can fill with `$AR_H_CHANGE_SEQ`. */
 const SEQUENCE = 'change_seq';
+const BEFORE = 'before-image';
 
 /** `20240301100000123456`, which starts as DMS's change sequence does. */
 function timeDigits(time: unknown, path: string): string {
@@ -49,12 +51,27 @@ function assertExact(fields: Fields, { columnOf }: Declared): void {
   }
 }
 
-/** The row under its old key, if an update has changed a required column. */
-function underOldKey(before: unknown, after: Fields, { columnOf }: Declared): Fields | undefined {
-  const key = Object.entries(isRecord(before) ? before : {}).filter(([name]) => columnOf(name)?.required);
-  const isChanged = key.some(([name, value]) => String(value) !== String(after[name]));
-  return isChanged ? { ...after, ...Object.fromEntries(key) } : undefined;
+function fieldsOf(image: Fields, { columnOf }: Declared): Fields {
+  const kept = Object.entries(image).filter(([name]) => name !== SEQUENCE || columnOf(name));
+  return Object.fromEntries(kept.map(([name, value]) => [name, parsedIfJson(value, columnOf(name)?.type)]));
 }
+
+/** Whether an update has changed a required column, so that the row under the old key is to be deleted. */
+const changesKey = (before: Fields, after: Fields, { columnOf }: Declared): boolean =>
+  Object.keys(before).some((name) => columnOf(name)?.required && String(before[name]) !== String(after[name]));
+
+/** The new row may be someone else's, so it gives only those parts of the key that the image leaves out. */
+function underOldKey(before: Fields, after: Fields, declared: Declared): Fields {
+  const key = Object.entries(after).filter(([name]) => declared.columnOf(name)?.required);
+  return { ...Object.fromEntries(key), ...fieldsOf(before, declared) };
+}
+
+export const dmsBeforeImage: ImageFinder = (record, declared) => {
+  const { [BEFORE]: before, data } = record;
+  // Where the key has changed, the image is the row of a delete.
+  if (!isRecord(before) || !isRecord(data) || changesKey(before, data, declared)) return undefined;
+  return { fields: before, decode: (name) => before[name], without: () => ({ ...record, [BEFORE]: undefined }) };
+};
 
 /** What AWS DMS writes to Kinesis, in either of its JSON formats. */
 export const dms: Decoder = (input, declared) => {
@@ -67,16 +84,14 @@ export const dms: Decoder = (input, declared) => {
   }
   const op = choiceAt(OPERATIONS, metadata.operation, 'metadata.operation');
   const data = objectAt(record.data, 'row in "data"');
-  const kept = Object.entries(data).filter(([name]) => name !== SEQUENCE || declared.columnOf(name));
-  const fields = Object.fromEntries(
-    kept.map(([name, value]) => [name, parsedIfJson(value, declared.columnOf(name)?.type)]),
-  );
+  const fields = fieldsOf(data, declared);
   const order = orderOf(metadata, data[SEQUENCE]);
   const time = String(metadata['commit-timestamp'] ?? metadata.timestamp);
-  const moved = op === 'update' ? underOldKey(record['before-image'], fields, declared) : undefined;
+  const before = record[BEFORE];
   // The delete sorts first, so it is harmless where the changed column is no part of the key.
   const changes: Change[] = [{ op, order: `${order}-1`, time, fields }];
-  if (moved) changes.push({ op: 'delete', order: `${order}-0`, time, fields: moved });
+  if (op === 'update' && isRecord(before) && changesKey(before, data, declared))
+    changes.push({ op: 'delete', order: `${order}-0`, time, fields: underOldKey(before, fields, declared) });
   for (const change of changes) assertExact(change.fields, declared);
   return changes;
 };

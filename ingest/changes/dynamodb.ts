@@ -1,6 +1,16 @@
+import { isRecord } from '../../model/core/rules';
 import { CHANGE_OPS } from '../../model/streams/changes';
 import { ExactNumber, isJsonNumber } from '../values/json';
-import { objectAt, choiceAt, sortable, timeOfMicroseconds, wholeNumberAt, type Decoder, type Fields } from './change';
+import {
+  objectAt,
+  choiceAt,
+  sortable,
+  timeOfMicroseconds,
+  wholeNumberAt,
+  type Decoder,
+  type Fields,
+  type ImageFinder,
+} from './change';
 
 const OPERATIONS = { INSERT: 'insert', MODIFY: 'update', REMOVE: 'delete' } as const;
 const TIME = 'dynamodb.ApproximateCreationDateTime';
@@ -50,6 +60,18 @@ function microsecondsOf(time: unknown): bigint {
   if (amount < 10n ** 11n) return amount * 1_000_000n;
   return amount < 10n ** 14n ? amount * 1000n : amount;
 }
+
+export const dynamodbOldImage: ImageFinder = (record) => {
+  const { eventName, dynamodb: change } = record;
+  if (!isRecord(change) || eventName === 'REMOVE') return undefined;
+  const { OldImage, NewImage } = change;
+  if (!isRecord(OldImage) || !isRecord(NewImage)) return undefined;
+  return {
+    fields: OldImage,
+    decode: (name) => plainValue(OldImage[name], name),
+    without: () => ({ ...record, dynamodb: { ...change, OldImage: undefined } }),
+  };
+};
 
 /** What a DynamoDB table writes to Kinesis, or a record of DynamoDB Streams that something has passed on. */
 export const dynamodb: Decoder = (input) => {

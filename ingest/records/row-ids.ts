@@ -42,16 +42,22 @@ export class RowIds {
     return false;
   }
 
+  /** For one value of a column, before it is converted. */
+  inColumn(people: People, position: number, value: unknown): boolean | undefined {
+    const column = this.columns.find((each) => each.position === position);
+    this.context.nextValue();
+    const json = column?.convert(value);
+    return column && typeof json === 'string' && json !== NULL ? people.has(column.subject, idIn(json)) : undefined;
+  }
+
   /** For any input, whatever is wrong with its other values. Undefined: it has no id that can be read. */
   inInput(people: People, input: unknown): boolean | undefined {
     if (!isPlainObject(input)) return undefined;
     const keys = Object.keys(input);
     let isTheirs: boolean | undefined;
-    this.context.nextValue();
     for (const [index, target] of this.names.match(keys).entries()) {
-      const column = this.columns.find(({ position }) => position === target);
-      const json = column?.convert(input[keys[index] as string]);
-      if (column && typeof json === 'string' && json !== NULL) isTheirs ||= people.has(column.subject, idIn(json));
+      const byValue = this.inColumn(people, target, input[keys[index] as string]);
+      if (byValue !== undefined) isTheirs ||= byValue;
     }
     return isTheirs;
   }

@@ -126,6 +126,29 @@ describe.each(['before', 'after'])('a change that came %s the erasure', (when) =
   });
 });
 
+test('an id in an earlier image is decoded as one in a row is', async () => {
+  const lake = changeLake('debezium', { who: { ...who, type: 'bigint' } });
+  const fields = [{ field: 'who', name: 'org.apache.kafka.connect.data.Decimal', parameters: { scale: '0' } }];
+  const schema = { fields: ['before', 'after'].map((field) => ({ field, fields })) };
+  const row = (id, email) => ({ id: 7, who: Buffer.of(id).toString('base64'), email });
+  const befores = [row(12, 'secret'), row(13, 'kept'), { ...row(13, 'kept'), who: {} }];
+  await lake.run(lake.changes, {
+    a: jsonLines(befores.map((before, n) => ({ schema, payload: WRITERS.debezium(n, before, row(14, 'b')) }))),
+  });
+  expect((await lake.erase(['12'])).removed).toEqual({ changes: { sources: 1 } });
+  expect([await lake.holding('secret'), (await lake.holding('kept')).length]).toEqual([[], 1]);
+});
+
+test("the delete of someone else's old key keeps nothing of her new row", async () => {
+  const lake = changeLake('dms');
+  await lake.land('before', [
+    WRITERS.dms(1, null, { id: 7, ...bob }),
+    WRITERS.dms(2, { id: 7, who: 'bob' }, { id: 8, ...ann }),
+  ]);
+  await rebuildStream(lake.target, lake.changes);
+  expect([await lake.orders(), await lake.holding('secret', 'ann-1')]).toEqual([[], []]);
+});
+
 test('the deployed validator stores no version of her image, and drops no row for it', async () => {
   const lake = changeLake('debezium', {}, { isVersioned: true });
   const { changes, target } = lake;
