@@ -325,7 +325,7 @@ test('an erased change counts as a delete of its key, whatever the types of that
   expect(await owned({ who: 'bob', n: 0 }, { who: 'cy', n: 0, no: 8 })).toEqual(['bob', 'cy']);
   const [noted] = await lake.keys('state/moves/erased-changes/');
   await world.bucket.put(noted, (await lake.target.store('lake').get(noted)).body);
-  expect([await owned(), await owned({ who: 'bob', n: 1 }), await owned({ who: 'di', n: 3 })]).toEqual([
+  expect([await owned(), await owned({ who: 'bob', n: 1 }), await owned({ who: 'di', n: 2 })]).toEqual([
     ['cy'],
     ['cy'],
     ['cy', 'di'],

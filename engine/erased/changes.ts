@@ -1,11 +1,12 @@
 import type { RowValues } from '../../ingest/values/convert';
 import type { Field } from '../../model/core/column-types';
 import { digestOf } from '../../model/core/digest';
+import { SOURCE_FILE } from '../../model/files/files';
 import type { ChangeOutline, ErasedChanges } from '../../model/privacy/erased-changes';
 import type { People } from '../../model/privacy/subjects';
 import type { ObjectStore } from '../../runtime/object-store';
 
-type Values = readonly (string | null)[];
+export type Values = readonly (string | null)[];
 
 /** Gives some columns of each erased row, as text that SQL can cast back. */
 export type ErasedValues = (columns: ChangeOutline['plain']) => Promise<readonly Values[]> | readonly Values[];
@@ -37,16 +38,30 @@ function linesOf({ salt, hashed, plain }: ChangeOutline, people: People, rows: r
   });
 }
 
-/** Tells a dataset's keyed tables which changes are erased. Wait for it before those rows go. It can be repeated. */
+/** The upload that a line of a file set stands for a row of. */
+export function sourceFileIn(line: string): string {
+  const { values, columns } = JSON.parse(line) as Record<'values' | 'columns', string[]>;
+  return values.at(columns.indexOf(SOURCE_FILE.name) - columns.length) as string;
+}
+
+/** What a dataset's keyed tables need to know of some erased rows. */
+export async function erasedLines(
+  erasedChanges: ErasedChanges | undefined,
+  people: People,
+  valuesOf: ErasedValues,
+): Promise<string[]> {
+  const lines: string[][] = [];
+  for (const outline of erasedChanges?.outlines ?? [])
+    lines.push(linesOf(outline, people, await valuesOf([...outline.hashed, ...outline.plain])));
+  return [...new Set(lines.flat())].sort();
+}
+
+/** Tells a stream's keyed tables which changes are erased. Wait for it before those rows go. It can be repeated. */
 export type NoteErased = (people: People, valuesOf: ErasedValues) => Promise<void>;
 
 export const notingErased =
   (store: ObjectStore, { erasedChanges }: { readonly erasedChanges?: ErasedChanges }): NoteErased =>
   async (people, valuesOf) => {
-    if (!erasedChanges) return;
-    const lines: string[][] = [];
-    for (const outline of erasedChanges.outlines)
-      lines.push(linesOf(outline, people, await valuesOf([...outline.hashed, ...outline.plain])));
-    const text = [...new Set(lines.flat())].sort().join('\n');
-    if (text !== '') await store.put(`${erasedChanges.prefix}${digestOf(text, 32)}.jsonl`, text);
+    const text = (await erasedLines(erasedChanges, people, valuesOf)).join('\n');
+    if (erasedChanges && text !== '') await store.put(`${erasedChanges.prefix}${digestOf(text, 32)}.jsonl`, text);
   };

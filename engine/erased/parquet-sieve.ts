@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
-import { LIST, listValue, VARCHAR, type DuckDBConnection } from '@duckdb/node-api';
+import { LIST, listValue, VARCHAR, type DuckDBConnection, type DuckDBListValue } from '@duckdb/node-api';
 import { quotePath } from '../../ingest/formats/sql';
 import { NameMatcher } from '../../ingest/values/column-names';
 import { duckdbType, type Field } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { SOURCE_FILE } from '../../model/files/files';
-import { lacksSourceLine, SOURCE_LINE } from '../../model/files/row-numbers';
+import { SOURCE_LINE } from '../../model/files/row-numbers';
 import type { People } from '../../model/privacy/subjects';
 import { growingIfNeeded } from '../../runtime/duckdb-memory';
-import type { ErasedValues } from './changes';
+import type { ErasedValues, Values } from './changes';
 
 /** People whose ids are all known, as an erasure's are. A list has only their hashes. */
 export interface Named extends People {
@@ -26,15 +26,17 @@ export interface Sifted {
   recordIds(): Promise<string[]>;
   /** How many of their rows came from each upload. */
   bySourceFile(): Promise<Map<string, number>>;
-  /** Of the rows of an upload that are equal in these columns, only the last counts, as in a keyed table. */
   readonly values: ErasedValues;
+  /** For the values that one of their rows has in these columns: the last `source_line` of others with the same, or 0. */
+  lastOfOthers(columns: readonly Field[]): Promise<(values: Values) => number>;
   /** Writes the other rows, in their order, to a new file. */
   writeRest(path: string): Promise<void>;
 }
 
 const RECORD_ID = 'record_id';
 
-export const parquetTable = (path: string): string => `read_parquet(${quotePath(path)}, hive_partitioning = false)`;
+export const parquetTable = (...paths: string[]): string =>
+  `read_parquet([${paths.map(quotePath).join(', ')}], hive_partitioning = false)`;
 
 /** Finds people's rows in Parquet files. Ids go to DuckDB as values, never as SQL. */
 export class ParquetSieve {
@@ -73,6 +75,7 @@ export class ParquetSieve {
     const [counts = []] = await this.rows(`SELECT count(*), count(*) FILTER (${isTheirs}) FROM ${table}`);
     const [rows = 0, theirs = 0] = counts.map(Number);
     const withId = `SELECT ${RECORD_ID} FROM ${table} WHERE ${isTheirs} AND ${RECORD_ID} IS NOT NULL`;
+    const ties = new Map<string, Promise<Map<string, number>>>();
     return {
       rows,
       theirs,
@@ -84,28 +87,33 @@ export class ParquetSieve {
         );
         return new Map(counted.map(([file, count]) => [String(file), Number(count)]));
       },
-      values: async (columns) => (theirs > 0 ? this.valuesIn(table, stored, isTheirs, columns) : []),
+      values: async (columns) => {
+        const texts = this.textsOf(stored, columns).join(', ');
+        return theirs > 0 ? ((await this.rows(`SELECT ${texts} FROM ${table} WHERE ${isTheirs}`)) as Values[]) : [];
+      },
+      lastOfOthers: async (columns) => {
+        const tie = `[${this.textsOf(stored, columns).join(', ')}]`;
+        if (!ties.has(tie)) ties.set(tie, this.lastLines(table, isTheirs, tie));
+        const last = await ties.get(tie);
+        return (values) => last?.get(JSON.stringify(values)) ?? 0;
+      },
       writeRest: async (path) =>
         void (await this.rows(`COPY (FROM ${table} WHERE NOT ${isTheirs}) TO ${quoteText(path)} (FORMAT parquet)`)),
     };
   }
 
-  private async valuesIn(
-    table: string,
-    stored: readonly string[],
-    isTheirs: string,
-    columns: readonly Field[],
-  ): Promise<(string | null)[][]> {
+  private textsOf(stored: readonly string[], columns: readonly Field[]): string[] {
     const declared = this.names.match(stored).map((target, index) => this.columns[target]?.name ?? stored[index]);
-    const texts = columns.map(({ name, type }) => {
+    return columns.map(({ name, type }) => {
       const own = stored[declared.indexOf(name)];
       return `CAST(TRY_CAST(${own ? quoteName(own) : 'NULL'} AS ${duckdbType(type)}) AS VARCHAR)`;
     });
-    const isNumbered = stored.includes(SOURCE_LINE.name) && lacksSourceLine(this.columns);
-    const select = isNumbered
-      ? `GROUP BY ${texts.join(', ')} HAVING arg_max(${isTheirs}, ${SOURCE_LINE.name})`
-      : `WHERE ${isTheirs}`;
-    return (await this.rows(`SELECT ${texts.join(', ')} FROM ${table} ${select}`)) as (string | null)[][];
+  }
+
+  private async lastLines(table: string, isTheirs: string, tie: string): Promise<Map<string, number>> {
+    const rows = await this.rows(`SELECT ${tie}, max(${SOURCE_LINE.name}) FROM ${table}
+      WHERE NOT ${isTheirs} AND ${tie} IN (SELECT ${tie} FROM ${table} WHERE ${isTheirs}) GROUP BY 1`);
+    return new Map(rows.map(([values, line]) => [JSON.stringify((values as DuckDBListValue).items), Number(line)]));
   }
 
   private isSought(value: string, subject: string): string {

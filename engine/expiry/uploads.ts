@@ -5,7 +5,7 @@ import { uploadsOf, type FileManifest, type Landing, type Upload, type UploadedF
 import { isUndated } from '../../model/files/read-partitions';
 import { concurrently } from '../../runtime/concurrently';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
-import { expiredParts, partitionIn, withoutParts } from '../landing/expired-parts';
+import { expiredParts, partitionIn, rowParts, withoutParts } from '../landing/expired-parts';
 import { objectsOf, publish, whenPublished } from '../landing/publish';
 import { inTasks, type Weighed } from '../repair/procedure';
 import { arrivalHorizon, horizonsOf, type Horizons } from './horizons';
@@ -37,7 +37,9 @@ class ExpiringFile {
       !!landed && this.isOld(landed.upload) && landed.rejectedParts.length + landed.faults.length > 0;
     const hadOnlyRows = this.hasExpiredRows && (landed?.rejectedRows === 0 || this.losesRejections);
     this.isSpent =
-      landed?.parts.length === this.parts.length && (hadOnlyRows || cameBefore(landed.upload, horizons.rows));
+      !!landed &&
+      rowParts(landed).length === this.parts.length &&
+      (hadOnlyRows || cameBefore(landed.upload, horizons.rows));
   }
 
   /** The manifest changes last, so that a killed run leaves it due. */

@@ -5,11 +5,12 @@ import { groupBy } from '../../model/core/lists';
 import { quoteText } from '../../model/core/sql-text';
 import { fileId } from '../../model/files/file-keys';
 import { SOURCE_FILE } from '../../model/files/files';
-import type { Landing, PublishedObject } from '../../model/files/manifest';
+import type { ErasedPart, Landing, PublishedObject } from '../../model/files/manifest';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
 import { quotePath } from '../../ingest/formats/sql';
 import { READER_SETTINGS } from '../convert/convert';
+import { sourceFileIn } from '../erased/changes';
 import type { Dock } from './file-set';
 import { jsonLines, linesOf } from './manifests';
 import { keyToRead } from './publish';
@@ -34,6 +35,7 @@ interface Share extends Pick<Landing, 'id'> {
   skippedLines: number;
   readonly parts: PublishedObject[];
   readonly rejectedParts: PublishedObject[];
+  readonly erasedParts?: ErasedPart[];
 }
 
 /**
@@ -49,7 +51,14 @@ export function splitBatch(
   const shares = new Map<string, Share>(
     [batch, ...files].map((name) => [
       name,
-      { id: randomUUID(), rows: 0, skippedLines: 0, parts: [], rejectedParts: [] },
+      {
+        id: randomUUID(),
+        rows: 0,
+        skippedLines: 0,
+        parts: [],
+        rejectedParts: [],
+        erasedParts: landed.erasedParts && [],
+      },
     ]),
   );
   async function stage(name: string, { key }: PublishedObject, path: string): Promise<PublishedObject> {
@@ -79,6 +88,15 @@ export function splitBatch(
         writeFileSync(path, jsonLines(own));
         share.rejectedParts.push(await stage(name, part, path));
         share.skippedLines += own.length;
+      }
+    }
+    for (const part of landed.erasedParts ?? []) {
+      const source = await lake.fetchFile(await keyToRead(lake, part), join(database.scratch, 'erased'));
+      const ownerOf = (line: string): string => (shares.has(sourceFileIn(line)) ? sourceFileIn(line) : batch);
+      for (const [name, own] of groupBy(readFileSync(source, 'utf8').split('\n'), ownerOf)) {
+        const path = join(database.scratch, randomUUID());
+        writeFileSync(path, own.join('\n'));
+        shares.get(name)?.erasedParts?.push({ ...part, ...(await stage(name, part, path)) });
       }
     }
     return shares;

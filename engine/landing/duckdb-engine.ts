@@ -12,12 +12,12 @@ import { convertFile, convertPiece, READER_SETTINGS } from '../convert/convert';
 import { respecForCurrencies, storedCurrencies } from '../core/currencies';
 import type { Reading } from './commit';
 import type { Cut } from './cut-upload';
-import { notingErased } from '../erased/changes';
 import { erasedPeople, type ErasedPeople } from '../erased/list';
+import { joinErased, stageErased } from './erased-parts';
 import { withoutErased } from './erased-rows';
 import type { Dock } from './file-set';
 import { fetchPiece, type Piece } from './pieces';
-import { specFor } from './rewritten-uploads';
+import { changesCutFrom, specFor } from './rewritten-uploads';
 import { resultOf, storeOutput, timeOf, type Staged, type StagedFiles, type Task } from './staging';
 
 export interface StagedPiece extends StagedFiles {
@@ -58,11 +58,11 @@ export class Stager {
       if (respec) await rm(outputFolder, { recursive: true, force: true });
       const conversion = respec ? await convertBy(respec) : first;
       if (conversion.status === 'refused') return conversion;
-      return { ...conversion, ...(await this.store(conversion, outputFolder, prefix)) };
+      return { ...conversion, ...(await this.store(task, conversion, outputFolder, prefix, !part && !task.path)) };
     });
   }
 
-  piece(task: Task, { plan, spec = this.spec }: Cut, piece: Piece, prefix: string): Promise<StagedPiece> {
+  piece(task: Task, { plan, pieces, spec = this.spec }: Cut, piece: Piece, prefix: string): Promise<StagedPiece> {
     return this.withScratch(async (copy, outputFolder) => {
       const fetched = await fetchPiece(this.dock, task.attempt, piece, copy);
       const request = {
@@ -74,7 +74,8 @@ export class Stager {
         now: timeOf(task),
       };
       const converted = await this.inTurn(() => convertPiece(this.database, request));
-      return { findings: converted.findings, ...(await this.store(converted, outputFolder, prefix)) };
+      const stored = await this.store(task, converted, outputFolder, prefix, piece === pieces[0]);
+      return { findings: converted.findings, ...stored };
     });
   }
 
@@ -91,21 +92,21 @@ export class Stager {
     return resultOf(dock, task, sources, { id, engine: 'duckdb', spec });
   }
 
+  /** @param withCut adds the changes that an erasure has cut from the upload. */
   private async store(
+    { attempt }: Task,
     output: Pick<Converted, 'parts' | 'rejectedParts'>,
     folder: string,
     prefix: string,
+    withCut: boolean,
   ): Promise<StagedFiles> {
-    const sift = (): Promise<typeof output> =>
-      withoutErased(
-        this.database,
-        this.spec,
-        this.erasedPeople,
-        output,
-        folder,
-        notingErased(this.dock.lake, this.spec),
-      );
-    return storeOutput(this.dock.lake, (await this.erasedPeople()) ? await this.inTurn(sift) : output, folder, prefix);
+    const { dock, spec } = this;
+    const sift = (): ReturnType<typeof withoutErased> =>
+      withoutErased(this.database, spec, this.erasedPeople, output, folder);
+    const { erased = [], ...rest } = await ((await this.erasedPeople()) ? this.inTurn(sift) : sift());
+    const cut = withCut && spec.erasedChanges ? await changesCutFrom(dock, attempt) : [];
+    const erasedParts = await stageErased(dock, spec.erasedChanges, attempt.file, [...erased, ...cut]);
+    return { ...(await storeOutput(dock.lake, rest, folder, prefix)), ...joinErased(erasedParts) };
   }
 
   private async withScratch<T>(work: (copy: string, outputFolder: string) => Promise<T>): Promise<T> {

@@ -14,13 +14,19 @@ const PARTITION_IN_KEY = new RegExp(`/${PARTITION_KEY}=([\\d-]+)/[^/]*$`);
 
 export const partitionIn = (key: string): string | undefined => PARTITION_IN_KEY.exec(key)?.[1];
 
-/** The parts that have expired. Rows without a period of their own go by the time of their upload. */
-export function expiredParts({ parts, upload }: Landing, partition?: Partitioning, before?: number): PublishedObject[] {
+/** A landing's Parquet, and the erased changes that stand for rows of it. */
+export const rowParts = ({ parts, erasedParts = [] }: Landing): PublishedObject[] => [...parts, ...erasedParts];
+
+/** Those that have expired. Rows without a period of their own go by the time of their upload. */
+export function expiredParts(landed: Landing, partition?: Partitioning, before?: number): PublishedObject[] {
   if (!partition || before === undefined) return [];
-  return parts.filter(({ key }) => {
-    const dt = partitionIn(key);
-    return dt && (isUndated(partition, dt) ? Date.parse(upload.uploadedAt) < before : endsBy(dt, before));
-  });
+  const { parts, erasedParts = [], upload } = landed;
+  const hasExpired = (dt?: string): boolean =>
+    !dt || isUndated(partition, dt) ? Date.parse(upload.uploadedAt) < before : endsBy(dt, before);
+  return [
+    ...parts.filter(({ key }) => partitionIn(key) && hasExpired(partitionIn(key))),
+    ...erasedParts.filter((part) => hasExpired(part.partition)),
+  ];
 }
 
 async function rowsIn(lake: ObjectStore, parts: readonly PublishedObject[]): Promise<number> {
@@ -46,9 +52,11 @@ export async function withoutParts(
 ): Promise<Landing> {
   if (gone.length === 0) return landed;
   const keys = new Set(gone.map(({ key }) => key));
-  const parts = landed.parts.filter(({ key }) => !keys.has(key));
-  const rows = parts.length === 0 ? landed.rows : await rowsIn(lake, gone);
-  return { ...landed, parts, rows: landed.rows - rows, expiredRows: (landed.expiredRows ?? 0) + rows };
+  const isGone = ({ key }: PublishedObject): boolean => keys.has(key);
+  const parts = landed.parts.filter((part) => !isGone(part));
+  const erasedParts = landed.erasedParts?.filter((part) => !isGone(part));
+  const rows = parts.length === 0 ? landed.rows : await rowsIn(lake, landed.parts.filter(isGone));
+  return { ...landed, parts, erasedParts, rows: landed.rows - rows, expiredRows: (landed.expiredRows ?? 0) + rows };
 }
 
 /** What may be committed of a landing: all but its rows of expired partitions. */

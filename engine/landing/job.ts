@@ -8,6 +8,7 @@ import { conclude } from '../../ingest/formats/conclude';
 import { respecForCurrencies, storedCurrencies } from '../core/currencies';
 import { cutUpload, planUpload, type Cut } from './cut-upload';
 import type { StagedPiece } from './duckdb-engine';
+import { joinErased } from './erased-parts';
 import type { Dock } from './file-set';
 import type { Pace } from './pieces';
 import { resultOf, type Converted, type Staged, type Task } from './staging';
@@ -250,6 +251,7 @@ export class Job<T extends Task> {
     const parts = pieces.flatMap((piece) => piece.parts);
     const rejectedParts = pieces.flatMap((piece) => piece.rejectedParts);
     const erasedRows = sumOf(pieces, (piece) => piece.erasedRows ?? 0);
-    return [{ ...outcome, status: 'converted', parts, rejectedParts, erasedRows }];
+    const erased = joinErased(...pieces.map((piece) => piece.erasedParts));
+    return [{ ...outcome, status: 'converted', parts, rejectedParts, erasedRows, ...erased }];
   }
 }

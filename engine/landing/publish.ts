@@ -9,7 +9,7 @@ import { readManifest } from './manifests';
 type Contents = Pick<FileManifest, 'file' | 'landed' | 'refused'>;
 
 export function objectsOf({ landed }: Pick<FileManifest, 'landed'>): PublishedObject[] {
-  return landed ? [...landed.parts, ...landed.rejectedParts] : [];
+  return landed ? [...landed.parts, ...landed.rejectedParts, ...(landed.erasedParts ?? [])] : [];
 }
 
 export function discardStaged(lake: ObjectStore, landings: readonly (Landing | undefined)[]): Promise<void> {
@@ -68,17 +68,20 @@ export async function whenPublished(
 }
 
 async function mirror(lake: ObjectStore, prefixes: Prefixes, manifest: FileManifest): Promise<void> {
-  await concurrently(objectsOf(manifest), ({ key, staged, bytes }) =>
+  const copy = ({ key, staged, bytes }: PublishedObject): Promise<unknown> =>
     lake.copy(staged, key).catch(async (error: unknown) => {
       // Staged copies expire, long after they were published.
       if ((await lake.head(staged)) || (await lake.head(key))?.size !== bytes) throw error;
-    }),
-  );
+    });
+  const { erasedParts = [], parts = [], rejectedParts = [] } = manifest.landed ?? {};
+  // An erased change is there before its row goes, so that its key never shows an earlier one.
+  await concurrently(erasedParts, copy);
+  await concurrently([...parts, ...rejectedParts], copy);
   const report = reportOf(manifest);
   if (report) await lake.put(reportKey(prefixes, manifest.file), JSON.stringify(report, null, 2));
 
   // An earlier version of the table stays as it was, except for rows that are removed on purpose.
-  const folders = [prefixes.table, prefixes.rejected, manifest.landed?.table ?? prefixes.table];
+  const folders = [prefixes.table, prefixes.rejected, prefixes.state, manifest.landed?.table ?? prefixes.table];
   const inUse = (key: string): boolean => folders.some((folder) => key.startsWith(folder));
   const current = new Set(keysOf(prefixes, manifest));
   await lake.delete(manifest.written.filter((key) => !current.has(key) && (manifest.removed || inUse(key))));

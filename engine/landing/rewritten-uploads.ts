@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { fileId, manifestKey, type Prefixes } from '../../model/files/file-keys';
-import type { FileManifest, Upload } from '../../model/files/manifest';
+import type { FileManifest, Upload, UploadedFile } from '../../model/files/manifest';
 import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
 import { identifiesPeople } from '../../model/privacy/subjects';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
 import { joinedBy } from './batches';
+import type { ErasedLines } from './erased-parts';
 import type { Dock } from './file-set';
 
 /** Says that a version with this content takes the place of another, and is no new upload. */
@@ -15,10 +16,12 @@ export interface Rewrite {
   readonly bytes: number;
   readonly digest: string;
   readonly read?: ReadOptions;
+  /** The changes that this erasure and earlier ones have cut from the upload. */
+  readonly cut?: readonly ErasedLines[];
 }
 
 /** How to read a rewritten upload, whose rows that were cut may have been the only ones to show that. */
-interface Notes {
+interface Notes extends Partial<Pick<Rewrite, 'bytes' | 'digest' | 'cut'>> {
   readonly version: 1;
   readonly upload: string;
   readonly read?: ReadOptions;
@@ -29,10 +32,24 @@ export const rewriteKey = (prefixes: Prefixes, file: string): string => rewrites
 
 const notesKey = (prefixes: Prefixes, file: string): string => `${rewriteKey(prefixes, file)}.read`;
 
+/** For a new upload, which may have the same bytes as the rewritten one that it replaces. */
+export const forgetRewrite = ({ lake, prefixes }: Dock, file: string): Promise<void> =>
+  lake.delete([notesKey(prefixes, file)]);
+
 export async function digestOfChunks(chunks: AsyncIterable<Uint8Array>): Promise<string> {
   const hash = createHash('sha256');
   for await (const chunk of chunks) hash.update(chunk);
   return hash.digest('hex');
+}
+
+async function hasContent(
+  { uploads, prefixes }: Dock,
+  { file, upload }: UploadedFile,
+  { bytes, digest }: Pick<Notes, 'bytes' | 'digest'>,
+): Promise<boolean> {
+  return (
+    upload.bytes === bytes && (await digestOfChunks(await uploads.stream(prefixes.uploads + file, upload))) === digest
+  );
 }
 
 /** It keeps its time, by which the warehouse orders the rows of one key. */
@@ -63,11 +80,10 @@ export async function adoptRewrite(dock: Dock, file: string): Promise<void> {
   const { lake, uploads, prefixes } = dock;
   const rewrite = (await readVersioned<Rewrite>(lake, rewriteKey(prefixes, file)))?.value;
   if (!rewrite) return;
-  const key = prefixes.uploads + file;
-  for (const upload of await uploads.versions(key)) {
-    if (upload.bytes !== rewrite.bytes || (await digestOfChunks(await uploads.stream(key, upload))) !== rewrite.digest)
-      continue;
-    const notes: Notes = { version: 1, upload: upload.version, read: rewrite.read };
+  const { bytes, digest, read, cut } = rewrite;
+  for (const upload of await uploads.versions(prefixes.uploads + file)) {
+    if (!(await hasContent(dock, { file, upload }, rewrite))) continue;
+    const notes: Notes = { version: 1, upload: upload.version, bytes, digest, read, cut };
     await lake.put(notesKey(prefixes, file), JSON.stringify(notes));
     const batch = await joinedBy(dock, file);
     for (const name of batch === undefined ? [file] : [file, batch]) {
@@ -80,6 +96,16 @@ export async function adoptRewrite(dock: Dock, file: string): Promise<void> {
     }
     return lake.delete([rewriteKey(prefixes, file)]);
   }
+}
+
+/** The changes that erasures have cut from one version of an upload. Each reading of it gives them again. */
+export async function changesCutFrom(dock: Dock, uploaded: UploadedFile): Promise<readonly ErasedLines[]> {
+  const notes = (await readVersioned<Notes>(dock.lake, notesKey(dock.prefixes, uploaded.file)))?.value;
+  if (!notes?.cut) return [];
+  const isSame =
+    notes.upload === uploaded.upload.version ||
+    (dock.uploads.isUnversioned && (await hasContent(dock, uploaded, notes)));
+  return isSame ? notes.cut : [];
 }
 
 /** The spec to read one version of an upload by. The dataset's own options come first. */

@@ -10,6 +10,7 @@ import { landBatchAgain, landInBatches, membersOf } from './land-batches';
 import { byName } from './manifests';
 import { reportOf } from './publish';
 import { requested } from './requests';
+import { forgetRewrite } from './rewritten-uploads';
 import type { Task } from './staging';
 import { unversionedUploads } from './uploads';
 import { groupBy, sumOf } from '../../model/core/lists';
@@ -152,6 +153,7 @@ export async function runFiles(target: Target, dataset: Files, paths: readonly s
     const whileUploading = first && source === large[0] ? first : startUpload(target, dataset, source);
     const reading = await whileUploading(() => convert({ attempt: pending, path }));
     const attempt = await requested(set, { action: 'land', file });
+    if (set.spec.erasedChanges) await forgetRewrite(set, file);
     return [attempt, 'landed' in reading ? { landed: { ...reading.landed, upload: attempt.upload } } : reading];
   });
   return summaryOf(dataset.name, [...together.sort(byName), ...alone], dataset.partition);

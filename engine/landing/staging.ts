@@ -10,6 +10,7 @@ import { SOURCE_LINE } from '../../model/files/row-numbers';
 import { concurrently } from '../../runtime/concurrently';
 import type { ObjectStore } from '../../runtime/object-store';
 import type { Attempt, Reading } from './commit';
+import { joinErased } from './erased-parts';
 import type { Dock } from './file-set';
 
 /** One file to convert. */
@@ -22,14 +23,17 @@ export interface Task {
   /** What was found when that Parquet was written, and cannot be found in it again. */
   readonly earlier?: Pick<
     Landing,
-    'rejectedRows' | 'rejectedParts' | 'faults' | 'skippedLines' | 'nullWords' | 'currencies'
+    'rejectedRows' | 'rejectedParts' | 'erasedParts' | 'faults' | 'skippedLines' | 'nullWords' | 'currencies'
   >;
 }
 
 /** Makes a task read the rows that have landed from their own Parquet. */
 export function fromLanding(landed: Landing): Pick<Task, 'from' | 'earlier'> {
-  const { parts, rejectedRows, rejectedParts, faults, skippedLines, nullWords, currencies } = landed;
-  return { from: parts, earlier: { rejectedRows, rejectedParts, faults, skippedLines, nullWords, currencies } };
+  const { parts, rejectedRows, rejectedParts, erasedParts, faults, skippedLines, nullWords, currencies } = landed;
+  return {
+    from: parts,
+    earlier: { rejectedRows, rejectedParts, erasedParts, faults, skippedLines, nullWords, currencies },
+  };
 }
 
 export interface StagedObject extends Pick<PublishedObject, 'staged' | 'bytes'> {
@@ -37,7 +41,7 @@ export interface StagedObject extends Pick<PublishedObject, 'staged' | 'bytes'> 
   readonly partition?: string;
 }
 
-export interface StagedFiles {
+export interface StagedFiles extends Pick<Landing, 'erasedParts'> {
   readonly parts: readonly StagedObject[];
   readonly rejectedParts: readonly StagedObject[];
   /** Rows that were checked and counted, and then left out. */
@@ -47,7 +51,7 @@ export interface StagedFiles {
 /** Stores the files of a local output folder under a prefix in staging. */
 export async function storeOutput(
   lake: ObjectStore,
-  files: Pick<Conversion, keyof StagedFiles>,
+  files: Pick<Conversion, 'parts' | 'rejectedParts' | 'erasedRows'>,
   folder: string,
   prefix: string,
 ): Promise<StagedFiles> {
@@ -124,6 +128,7 @@ export function resultOf(
       missingColumns: conversions[0]?.missingColumns ?? [],
       undeclaredColumns: conversions[0]?.undeclaredColumns ?? [],
       ...earlier,
+      ...joinErased(earlier?.erasedParts, ...conversions.map((each) => each.erasedParts)),
     },
   };
 }

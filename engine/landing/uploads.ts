@@ -12,6 +12,8 @@ export type Range = readonly [from: number, to: number];
 
 /** The landing bucket. Events can arrive in any order, so the bucket itself says which version is newer. */
 export interface Uploads {
+  /** A file on disk gets another version when its folder is copied. */
+  readonly isUnversioned?: boolean;
   location(key: string): string;
   /** The versions that can still be read, newest first. A deleted upload keeps them for a while. */
   versions(key: string): Promise<Upload[]>;
@@ -52,6 +54,7 @@ const uploadOf = ({ etag, size, modified }: ObjectInfo): Upload => ({
 /** For a store on disk, which keeps only the current version. */
 export function unversionedUploads(store: ObjectStore): Uploads {
   return {
+    isUnversioned: true,
     location: (key) => store.location(key),
     async versions(key) {
       const found = await store.head(key);

@@ -5,9 +5,12 @@ import { shownFault } from '../../model/files/hidden-values';
 import type { FileManifest, Landing, PublishedObject } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
-import { notingErased } from '../erased/changes';
+import { erasedLines } from '../erased/changes';
 import { parquetTable } from '../erased/parquet-sieve';
 import { completeBatch } from '../landing/batches';
+import { nextRevision } from '../landing/commit';
+import { joinErased, stageErased, type ErasedLines } from '../landing/erased-parts';
+import { partitionIn } from '../landing/expired-parts';
 import type { FileSet } from '../landing/file-set';
 import { jsonLines, linesOf, readManifest } from '../landing/manifests';
 import { publish, whenPublished } from '../landing/publish';
@@ -45,6 +48,7 @@ class Restaging {
   readonly replaced: PublishedObject[] = [];
   /** How many rows go from each upload. */
   readonly lost = new Map<string, number>();
+  private readonly erased: ErasedLines[] = [];
 
   constructor(
     private readonly job: ErasureJob,
@@ -52,7 +56,7 @@ class Restaging {
     private readonly removal: Removal & { readonly judge: LineJudge },
   ) {}
 
-  async of(landed: Landing): Promise<Landing> {
+  async of(file: string, landed: Landing): Promise<Landing> {
     const place = landed.table === this.set.prefixes.table ? 'table' : 'earlier table versions';
     const [parts, rejectedParts]: [PublishedObject[], PublishedObject[]] = [[], []];
     for (const part of landed.parts) parts.push(...(await this.part(part, place)));
@@ -63,8 +67,10 @@ class Restaging {
     for (const part of landed.rejectedParts) rejectedParts.push(...(await this.lines(part)));
     if (this.replaced.length === 0) return landed;
     const less = (total: number | undefined, counted: Place): number => (total ?? 0) - (this.counts[counted] ?? 0);
+    const erased = await stageErased(this.set, this.job.site.dataset.erasedChanges, file, this.erased);
     return {
       ...landed,
+      ...joinErased(landed.erasedParts, erased),
       ...(rows > 0 && { id: randomUUID(), engine: 'duckdb', rows: landed.rows - rows, parts }),
       rejectedParts,
       rejectedRows: less(landed.rejectedRows, 'rejected rows'),
@@ -92,7 +98,8 @@ class Restaging {
       if (sifted.theirs === 0 && !isDue) return [part];
       this.count({ [place]: sifted.theirs });
       for (const [file, rows] of await sifted.bySourceFile()) this.lost.set(file, (this.lost.get(file) ?? 0) + rows);
-      await notingErased(lake, this.job.site.dataset)(this.job.people, sifted.values);
+      const lines = await erasedLines(this.job.site.dataset.erasedChanges, this.job.people, sifted.values);
+      this.erased.push({ partition: partitionIn(part.key), lines });
       const staged = this.stagedKey(part);
       if (sifted.theirs === sifted.rows) return [];
       return sifter.withPath(async (path) => {
@@ -129,7 +136,7 @@ export async function removeFromManifest(
   if (!stored) return;
   const manifest = await whenPublished(lake, prefixes, stored);
   const restaging = new Restaging(job, set, { judge: lineJudge(job, set, manifest), ...removal });
-  const restaged = manifest.landed && (await restaging.of(manifest.landed));
+  const restaged = manifest.landed && (await restaging.of(file, manifest.landed));
   const [landed, refused] = [
     restaged && withoutQuotes(job, restaged),
     manifest.refused && withoutQuotes(job, manifest.refused),
@@ -139,11 +146,7 @@ export async function removeFromManifest(
     current?.revision === manifest.revision
       ? {
           ...current,
-          revision: current.revision + 1,
-          committedAt: new Date().toISOString(),
-          published: false,
-          landed,
-          refused,
+          ...nextRevision(prefixes, file, { landed, refused }, current),
           members: current.members?.map((each) => ({
             ...each,
             rows: each.rows - (restaging.lost.get(each.file) ?? 0),

@@ -45,7 +45,8 @@ async function rewrite(
   findings.tableRows += sifted.rows;
   const place = stored.key.startsWith(table) ? 'table' : 'earlier table versions';
   if (sifted.theirs === 0 || !findings.match(stored, { [place]: sifted.theirs })) return;
-  await notingErased(job.work.store, job.site.dataset)(job.people, sifted.values);
+  // A file's erased changes go with its manifest.
+  if (kind === 'stream') await notingErased(job.work.store, job.site.dataset)(job.people, sifted.values);
   if (sifted.theirs === sifted.rows) return findings.staging.delete([stored.key]);
   await sifter.withPath(async (path) => {
     await sifted.writeRest(path);

@@ -1,9 +1,16 @@
 import { createReadStream, statSync } from 'node:fs';
 import { parseExact, tryParse } from '../../ingest/values/json';
 import { holdsData } from '../../model/files/file-keys';
-import type { ReadOptions } from '../../model/files/read-options';
 import { PreconditionFailed } from '../../runtime/object-store';
-import { adoptRewrite, digestOfChunks, rewriteKey, specFor, type Rewrite } from '../landing/rewritten-uploads';
+import {
+  adoptRewrite,
+  changesCutFrom,
+  digestOfChunks,
+  rewriteKey,
+  specFor,
+  type Rewrite,
+} from '../landing/rewritten-uploads';
+import { cutChanges } from './cut-changes';
 import { fileSetOf, removeFromManifest } from './file-manifests';
 import { planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import type { ErasureJob } from './job';
@@ -17,11 +24,11 @@ async function replace(
   { key, version, etag }: Stored,
   file: string,
   path: string,
-  read?: ReadOptions,
+  notes: Pick<Rewrite, 'read' | 'cut'>,
 ): Promise<void> {
   const set = fileSetOf(job);
   const digest = await digestOfChunks(createReadStream(path));
-  const rewrite: Rewrite = { version: 1, replaces: version ?? etag, bytes: statSync(path).size, digest, read };
+  const rewrite: Rewrite = { version: 1, replaces: version ?? etag, bytes: statSync(path).size, digest, ...notes };
   await set.lake.put(rewriteKey(set.prefixes, file), JSON.stringify(rewrite));
   try {
     await job.site.landing.storeFile(key, path, { isFinal: true, etag });
@@ -36,20 +43,27 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
   const { key, version, isCurrent } = stored;
   const [set, { landing }, { dryRun }] = [fileSetOf(job), job.site, job.request];
   const file = key.slice(set.prefixes.uploads.length);
+  const upload = {
+    version: version ?? stored.etag,
+    bytes: stored.size,
+    uploadedAt: new Date(stored.modified).toISOString(),
+  };
   const forget = async (): Promise<void> => {
     if (!isCurrent) findings.count('noncurrent versions', 1);
     if (!dryRun && version !== undefined) await landing.deleteVersions([stored]);
   };
-  async function remove({ count, rows, read, writeRest }: Theirs): Promise<void> {
+  async function remove({ count, rows, read, writeRest }: Theirs, source: string): Promise<void> {
     if (count === 0) return;
     if (isCurrent) findings.count('uploads', count);
     if (isCurrent && !dryRun) {
-      const cut = new Set(rows);
+      const texts = new Set(rows);
       // A rejected row of Parquet is stored as JSON.
-      const judge: LineJudge = async ({ row = '' }) => cut.has(row) || job.owns(tryParse(row, parseExact)) === true;
+      const judge: LineJudge = async ({ row = '' }) => texts.has(row) || job.owns(tryParse(row, parseExact)) === true;
       await removeFromManifest(job, file, { judge }, findings);
-      if (writeRest)
-        await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, read)));
+      if (writeRest) {
+        const cut = [...(await changesCutFrom(set, { file, upload })), ...(await cutChanges(job, spec, file, source))];
+        await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, { read, cut })));
+      }
     }
     if (writeRest || !isCurrent) return forget();
     findings.obstacles.push(
@@ -60,10 +74,11 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
 
   // A pass that was killed may have replaced the upload and not yet told its manifest.
   if (isCurrent && !dryRun) await adoptRewrite(set, file);
-  const spec = await specFor(set, set.spec, { file, upload: { version: version ?? stored.etag } });
-  const unreadable = await sifter.withPath(async (copy) =>
-    withTheirs(job, spec, await landing.fetchFile(key, copy, version), sifter, remove),
-  );
+  const spec = await specFor(set, set.spec, { file, upload });
+  const unreadable = await sifter.withPath(async (copy) => {
+    const source = await landing.fetchFile(key, copy, version);
+    return withTheirs(job, spec, source, sifter, (theirs) => remove(theirs, source));
+  });
   // A sweep has no ids to search such a file for, and its refusal has raised an alarm.
   if (unreadable === undefined || unreadable === 'holds no id' || job.request.pass === 'sweep') return;
   if (!isCurrent) return forget();

@@ -18,6 +18,12 @@ export interface PublishedObject {
   readonly staged: string;
 }
 
+/** Lines that stand for a file's erased rows in its keyed tables. */
+export interface ErasedPart extends PublishedObject {
+  /** The `dt` of those rows. */
+  readonly partition?: string;
+}
+
 export type Engine = 'duckdb' | 'spark';
 
 /** The rows of one upload, converted and checked whole. */
@@ -41,6 +47,7 @@ export interface Landing extends Omit<Converted, 'status' | 'parts' | 'rejectedP
   readonly expiredRows?: number;
   /** Rejected rows and skipped lines, as JSON Lines. */
   readonly rejectedParts: readonly PublishedObject[];
+  readonly erasedParts?: readonly ErasedPart[];
 }
 
 export interface Refusal extends Pick<Landing, 'upload' | 'recipe'> {

@@ -18,7 +18,7 @@ export interface ChangeOutline {
   readonly salt: string;
   /** The columns of the key that could hold an id. Only one hash of them all is kept. */
   readonly hashed: readonly Kept[];
-  /** The key's other columns, and those that order its changes. They are kept as text. */
+  /** The key's other columns, and those that order its changes. They are kept as text. A generated `source_line` is last. */
   readonly plain: readonly Kept[];
 }
 
@@ -52,7 +52,7 @@ export function plainColumns(
 export function outlineOf({ from, ...table }: KeyedTable): ChangeOutline | undefined {
   const named = (names: readonly string[]): Column[] =>
     names.flatMap((name) => from.columns.filter((column) => column.name === name));
-  const ties = from.kind === 'files' ? [SOURCE_FILE, ...named([SOURCE_LINE.name])] : [];
+  const ties = from.kind === 'files' ? [SOURCE_FILE, named([SOURCE_LINE.name])[0] ?? SOURCE_LINE] : [];
   const key = named(table.key);
   const plain = plainColumns(from.columns, key, [...named(table.orderBy), ...ties]);
   if (!plain) return undefined;

@@ -189,7 +189,7 @@ const FIXED_SIZE: readonly ColumnType['kind'][] = ['boolean', 'int', 'bigint', '
 function keyedPart(table: KeyedTable): Own<KeyedSpec> {
   const { kind, from, key, orderBy, deletedWhen, onExpiry } = table;
   const ties: Readonly<Record<typeof from.kind, readonly string[]>> = {
-    // A stream has no order of its own, so a delete wins a tie.
+    // A stream has no order of its own, so a delete wins a tie. An erased change loses it.
     stream: [DELETED, RECORD_ID.name],
     files: [SOURCE_FILE.name, SOURCE_LINE.name],
   };

@@ -1,15 +1,12 @@
 import { trinoType, type Field } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
-import { SOURCE_LINE } from '../../model/files/row-numbers';
 import { LINE, type ChangeOutline } from '../../model/privacy/erased-changes';
 import { CHANGE_ORDER } from '../../model/streams/changes';
 import type { KeyedSpec, Source } from '../../model/tables/spec';
 
-/** An erasure moves a file's lines, and notes only the last of its changes that tie. */
-const LAST_LINE = '9223372036854775807';
-
 /**
  * A delete in the place of each erased change, for `newestSelect`. Its key comes from a change that is left.
+ * Its mark as a delete is null, which hides it as true does, but loses a tie in a stream to any change that is there.
  * @param changes a FROM clause with the changes at hand.
  */
 export function erasedDeletes(table: KeyedSpec, changes: string): string {
@@ -22,11 +19,7 @@ export function erasedDeletes(table: KeyedSpec, changes: string): string {
   };
   const valueOf = (column: Field): string =>
     key.includes(column.name) ? `k.${quoteName(column.name)}` : noted(column);
-  const values = [
-    ...columns.map(valueOf),
-    ...carried.map((column) => (column.name === SOURCE_LINE.name ? LAST_LINE : noted(column))),
-    ...large.map(() => noted(CHANGE_ORDER)),
-  ];
+  const values = [...columns.map(valueOf), ...carried.map(noted), ...large.map(() => noted(CHANGE_ORDER))];
   const parts = hashed.map(({ name }) => `lower(to_hex(to_utf8(CAST(k.${quoteName(name)} AS varchar))))`);
   const matches = [
     `${item('hash')} = lower(to_hex(sha256(to_utf8(${[quoteText(salt), ...parts].join(" || ' ' || ")}))))`,
@@ -37,7 +30,7 @@ export function erasedDeletes(table: KeyedSpec, changes: string): string {
     ),
     `${item(`columns[${hashed.length + plain.length}]`)} IS NULL`,
   ];
-  return `SELECT ${values.join(', ')}, true
+  return `SELECT ${values.join(', ')}, CAST(NULL AS boolean)
 FROM (SELECT DISTINCT ${key.map(quoteName).join(', ')} ${changes}) k
 JOIN ${quoteName((sources[1] as Source).relation)} e ON ${matches.join(' AND ')}`;
 }

@@ -124,9 +124,11 @@ export function newestSelect(table: KeyedSpec, { partitions, kept, hasErased }: 
     ...key.map((name) => `${quoteName(name)} IS NOT NULL`),
     ...(partitions ? [`${PARTITION_KEY} IN (${textList(partitions)})`] : []),
   ];
+  // The suffix sorts before all else in an order, so it only makes a value win a tie with an erased one.
+  const ownOrder = `${CHANGE_ORDER.name}${table.outline ? " || '!'" : ''}`;
   const orders = large.map(({ name, order }) => {
     const isLeftOut = `contains(${UNCHANGED_COLUMNS.name}, ${quoteText(name)})`;
-    return `CASE WHEN ${isLeftOut} THEN NULL ELSE ${CHANGE_ORDER.name} END AS ${order}`;
+    return `CASE WHEN ${isLeftOut} THEN NULL ELSE ${ownOrder} END AS ${order}`;
   });
   const from = `FROM ${quoteName((sources[0] as Source).relation)} WHERE ${conditions.join(' AND ')}`;
   const landed = `SELECT ${[nameList(columns), ...orders].join(', ')}, coalesce((${deletedWhen}\n), false) AS ${DELETED}
