@@ -11,8 +11,14 @@ const LONGEST_STRIDE = 16;
 const PLACES_PER_ID = 128;
 const [FEWEST_BITS, MOST_BITS] = [14, 22];
 
+const bitsFor = (ids: number): number =>
+  Math.min(Math.max(Math.ceil(Math.log2(PLACES_PER_ID * ids)), FEWEST_BITS), MOST_BITS);
+
 /** For this many ids, a search for each is quicker. */
 const MOST_SEARCHES = 4;
+
+/** Where the known grams of one stretch of bytes stand. */
+const hits = new Int32Array(4096);
 
 // In the built code, each use of an import is a call.
 const isWord = IS_WORD;
@@ -23,9 +29,41 @@ const mayEnd = (bytes: Buffer, to: number): boolean => to === bytes.length || is
 
 const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
 
-export function hashOn(hash: number, bytes: Buffer, from: number, to: number): number {
-  for (let at = from; at < to; at++) hash = scattered(hash + bytes[at]!);
-  return hash;
+/** A bit for each hash that has been added. It rules out nearly every other, and is small enough for the CPU's cache. */
+export class HashMarks {
+  private readonly words: Int32Array;
+  private readonly shift: number;
+
+  constructor(amount: number) {
+    this.shift = 32 - bitsFor(amount);
+    this.words = new Int32Array(2 ** (32 - this.shift) / 32);
+  }
+
+  add(hash: number): void {
+    const place = hash >>> this.shift;
+    this.words[place >>> 5]! |= 1 << place;
+  }
+
+  mayHave(hash: number): boolean {
+    const place = hash >>> this.shift;
+    return (this.words[place >>> 5]! & (1 << place)) !== 0;
+  }
+}
+
+export const viewOf = (bytes: Buffer): DataView => new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+
+/** It takes a gram at a time, and the last may overlap the one before. */
+export function hashOf(view: DataView, from: number, to: number): number {
+  let hash = to - from;
+  if (hash < GRAM_BYTES) {
+    for (let at = from; at < to; at++) hash = scattered(hash + view.getUint8(at));
+    return hash;
+  }
+  for (let at = from; at < to - GRAM_BYTES; at += GRAM_BYTES) {
+    hash = scattered(hash ^ view.getInt32(at, true));
+    hash ^= hash >>> 15;
+  }
+  return scattered(hash ^ view.getInt32(to - GRAM_BYTES, true));
 }
 
 /**
@@ -36,28 +74,28 @@ export class Mentions {
   /** The ids' bytes, as Latin-1. */
   private readonly ids = new Set<string>();
   /** Each length that an id has, from the shortest. */
-  private readonly lengths: readonly number[];
+  private readonly lengths: Int32Array;
   private readonly stride: number;
   private readonly gramMask: number;
   private readonly shift: number;
   /** For each gram, a bit for each distance from the start of an id at which it stands. */
   private readonly grams: Uint16Array;
-  /** Marks the hash of each id, and of as much of it as the shortest has. */
-  private readonly hashes: Uint8Array;
+  /** The hash of each id, and of as much of it as the shortest has. */
+  private readonly hashes: HashMarks;
 
   constructor(ids: readonly string[]) {
     const needles = ids.map((id) => Buffer.from(id));
-    this.lengths = [...new Set(needles.map(({ length }) => length))].sort((a, b) => a - b);
+    this.lengths = Int32Array.from(new Set(needles.map(({ length }) => length))).sort();
     const [shortest = GRAM_BYTES] = this.lengths;
     const gramBytes = Math.min(shortest, GRAM_BYTES);
     this.gramMask = (2 ** (8 * gramBytes) - 1) | 0;
     this.stride = Math.min(shortest - gramBytes + 1, LONGEST_STRIDE);
-    const bits = Math.min(Math.max(Math.ceil(Math.log2(PLACES_PER_ID * ids.length)), FEWEST_BITS), MOST_BITS);
+    const bits = bitsFor(ids.length);
     this.shift = 32 - bits;
-    [this.grams, this.hashes] = [new Uint16Array(2 ** bits), new Uint8Array(2 ** bits)];
+    [this.grams, this.hashes] = [new Uint16Array(2 ** bits), new HashMarks(ids.length)];
     for (const needle of needles) {
       this.ids.add(needle.toString('latin1'));
-      for (const length of [shortest, needle.length]) this.hashes[hashOn(0, needle, 0, length) >>> this.shift] = 1;
+      for (const length of [shortest, needle.length]) this.hashes.add(hashOf(viewOf(needle), 0, length));
       for (let at = 0; at < this.stride; at++)
         this.grams[scattered(needle.readUIntLE(at, gramBytes)) >>> this.shift]! |= 1 << at;
     }
@@ -86,33 +124,48 @@ export class Mentions {
 
   private byGrams(bytes: Buffer): Span[] {
     const found: Span[] = [];
-    const { grams, gramMask, shift, stride } = this;
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const last = bytes.length - GRAM_BYTES;
-    for (let at = 0; at <= last; at += stride) {
+    const [view, end, stretch] = [viewOf(bytes), bytes.length - GRAM_BYTES + 1, hits.length * this.stride];
+    for (let at = 0; at < end; at += stretch)
+      this.followHits(bytes, view, this.findHits(view, at, Math.min(end, at + stretch)), found);
+    // An id that is shorter than a whole gram can start after the last one.
+    for (let at = Math.max(0, end); at < bytes.length; at++) this.noteIds(bytes, view, at, found);
+    return found;
+  }
+
+  /** Gives their number. This loop is twice as quick with nothing else in it. */
+  private findHits(view: DataView, from: number, to: number): number {
+    // `| 0` spares the loop a test of each one's type.
+    const [grams, gramMask, shift, stride] = [this.grams, this.gramMask | 0, this.shift | 0, this.stride | 0];
+    let count = 0;
+    for (let at = from | 0; at < to; at += stride)
+      if (grams[scattered(view.getInt32(at, true) & gramMask) >>> shift] !== 0) hits[count++] = at;
+    return count;
+  }
+
+  private followHits(bytes: Buffer, view: DataView, count: number, found: Span[]): void {
+    const { grams, gramMask, shift } = this;
+    for (let index = 0; index < count; index++) {
+      const at = hits[index]!;
       let distances = grams[scattered(view.getInt32(at, true) & gramMask) >>> shift]!;
       while (distances !== 0) {
         const distance = 31 - Math.clz32(distances);
         distances ^= 1 << distance;
-        if (mayStart(bytes, at - distance)) this.noteIds(bytes, at - distance, found);
+        this.noteIds(bytes, view, at - distance, found);
       }
     }
-    // An id that is shorter than a whole gram can start after the last one.
-    for (let at = Math.max(0, last + 1); at < bytes.length; at++)
-      if (mayStart(bytes, at)) this.noteIds(bytes, at, found);
-    return found;
   }
 
-  private noteIds(bytes: Buffer, from: number, found: Span[]): void {
-    const { lengths, hashes, shift } = this;
-    for (let index = 0, hash = 0, at = from; index < lengths.length; index++) {
+  private noteIds(bytes: Buffer, view: DataView, from: number, found: Span[]): void {
+    if (!mayStart(bytes, from)) return;
+    const { lengths, hashes } = this;
+    for (let index = 0; index < lengths.length; index++) {
       const to = from + lengths[index]!;
       if (to > bytes.length) return;
-      hash = hashOn(hash, bytes, at, to);
-      at = to;
-      if (hashes[hash >>> shift] === 0) {
+      const isEnd = mayEnd(bytes, to);
+      if (index > 0 && !isEnd) continue;
+      if (!hashes.mayHave(hashOf(view, from, to))) {
         if (index === 0) return;
-      } else if (mayEnd(bytes, to) && this.ids.has(bytes.toString('latin1', from, to))) found.push([from, to]);
+      } else if (isEnd && this.ids.has(bytes.toString('latin1', from, to))) found.push([from, to]);
     }
   }
 }

@@ -4,7 +4,7 @@ import { mayBeEscaped } from '../erased/escapes';
 import { markOf } from '../streams/input';
 import type { BatchBytes } from './batch-bytes';
 import type { ErasureJob } from './job';
-import { hashOn } from './mentions';
+import { HashMarks, hashOf, viewOf } from './mentions';
 
 /** How each of Lakewright's own records starts, up to the first space. Only its first byte is not UTF-8. */
 const OWN_START = markOf('').subarray(0, markOf('').indexOf(' ') + 1);
@@ -26,17 +26,16 @@ function disguised(batch: BatchBytes, from: number, to: number): number[] {
 }
 
 const ENDING_BYTES = 8;
-const ENDING_BITS = 22;
 
 /** A hash of the end of a record's id, where neighbours differ. It rules out other ids without making a string. */
-const endingOf = (bytes: Buffer, from = 0, to = bytes.length): number =>
-  hashOn(0, bytes, Math.max(from, to - ENDING_BYTES), to) >>> (32 - ENDING_BITS);
+const endingOf = (view: DataView, from = 0, to = view.byteLength): number =>
+  hashOf(view, Math.max(from, to - ENDING_BYTES), to);
 
 /** Picks the records of a batch that may be the people's, so that the others need no reading. */
 export class Suspects {
   /** Whether a record can give one of the ids only if it holds that id's own bytes. */
   private readonly idsAreVerbatim: boolean;
-  private readonly knownEndings = new Uint8Array(2 ** ENDING_BITS);
+  private readonly knownEndings: HashMarks;
 
   /** @param known the ids of the records that their rows came from. An earlier transform may have made up the id. */
   constructor(
@@ -46,7 +45,8 @@ export class Suspects {
   ) {
     const areText = job.columns.every(({ identifies, type }) => !identifies || type.kind === 'string');
     this.idsAreVerbatim = areText && !job.site.hasTransform && !changes && !read?.escape && !job.ids.some(mayBeEscaped);
-    for (const id of known) this.knownEndings[endingOf(Buffer.from(id))] = 1;
+    this.knownEndings = new HashMarks(known.size);
+    for (const id of known) this.knownEndings.add(endingOf(viewOf(Buffer.from(id))));
   }
 
   /** Their positions, in order. */
@@ -59,10 +59,10 @@ export class Suspects {
       while (batch.ends[position]! <= batch.start + from) position++;
       suspects.add(position);
     }
-    const { body } = batch;
+    const body = viewOf(batch.body);
     const idEnds = this.known.size > 0 ? batch.idEnds : [];
     for (let each = 0; each < idEnds.length; each++) {
-      const mayBeKnown = this.knownEndings[endingOf(body, batch.idStartOf(each), idEnds[each])] === 1;
+      const mayBeKnown = this.knownEndings.mayHave(endingOf(body, batch.idStartOf(each), idEnds[each]));
       if (mayBeKnown && this.known.has(batch.idAt(each))) suspects.add(each);
     }
     return [...suspects].sort((a, b) => a - b);
