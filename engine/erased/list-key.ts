@@ -15,6 +15,22 @@ export const ENTRY_BYTES = HINT_BYTES + LENGTH_BYTES + HASH_BYTES;
 
 export const lengthAt = (entries: Buffer, entry: number): number => entries.readUInt16BE(entry + HINT_BYTES);
 
+/** The first format had no lengths. Its entries get the length 0, so they find rows and no mentions. */
+export function entriesIn(content: Buffer, sealed: Buffer): Buffer {
+  if (sealed[0] === FORMAT_VERSION) return content;
+  const size = HINT_BYTES + HASH_BYTES;
+  const entries = Buffer.alloc((content.length / size) * ENTRY_BYTES);
+  for (let from = 0, to = 0; from < content.length; from += size, to += ENTRY_BYTES) {
+    content.copy(entries, to, from, from + HINT_BYTES);
+    content.copy(entries, to + HINT_BYTES + LENGTH_BYTES, from + HINT_BYTES, from + size);
+  }
+  return entries;
+}
+
+/** An entry as a list of the first format gives it. */
+export const withoutLength = (entry: Buffer): Buffer =>
+  Buffer.from(entry).fill(0, HINT_BYTES, HINT_BYTES + LENGTH_BYTES);
+
 /** Goes on with FNV-1a. For each row, any call into Node's own checksums costs too much. */
 export function hintOn(hint: number, text: string, from: number, to: number): number {
   for (let at = from; at < to; at++) hint = Math.imul(hint ^ text.charCodeAt(at), FNV_PRIME);
@@ -74,7 +90,7 @@ export class ListKey {
   }
 
   unseal(sealed: Buffer, location: string): Buffer {
-    if (sealed[0] !== FORMAT_VERSION)
+    if (sealed[0] !== FORMAT_VERSION && sealed[0] !== 1)
       throw new LakewrightError(`${location} has format version ${sealed[0]}, which this Lakewright cannot read.`);
     try {
       const cipher = createDecipheriv(CIPHER, this.sealing, sealed.subarray(1, 1 + NONCE_BYTES));

@@ -5,7 +5,7 @@ import { LIST_LIFE_SECONDS, LISTS } from '../../model/privacy/names';
 import { subjectsIn } from '../../model/privacy/subjects';
 import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
 import { inAnyReading } from './escapes';
-import { ENTRY_BYTES, hintOn, lengthAt, ListKey } from './list-key';
+import { entriesIn, ENTRY_BYTES, hintOn, lengthAt, ListKey, withoutLength } from './list-key';
 import { ANY_KEY, IS_WORD, isMention, type KeyTest, type Sought } from './mention-rule';
 
 /** Each validator holds the list in memory. */
@@ -39,14 +39,15 @@ class List {
       this.marks[(hint >>> 3) % this.marks.length]! |= 1 << (hint & 7);
       lengths.add(lengthAt(entries, at));
     }
-    this.lengths = [...lengths].sort((a, b) => a - b);
+    this.lengths = [...lengths].filter(Boolean).sort((a, b) => a - b);
   }
 
   static async read(store: ObjectStore, subject: string): Promise<List | undefined> {
     const stored = await store.get(listKey(subject));
     if (!stored) return undefined;
     const key = await ListKey.read(store);
-    return new List(key, subject, key.unseal(stored.body, store.location(listKey(subject))), stored.etag);
+    const content = key.unseal(stored.body, store.location(listKey(subject)));
+    return new List(key, subject, entriesIn(content, stored.body), stored.etag);
   }
 
   has(id: string): boolean {
@@ -83,6 +84,10 @@ class List {
 
   private holds(start: number, id: string): boolean {
     const entry = this.key.entryOf(this.subject, id);
+    return this.holdsEntry(start, entry) || this.holdsEntry(start, withoutLength(entry));
+  }
+
+  private holdsEntry(start: number, entry: Buffer): boolean {
     for (let at = start; at < this.entries.length; at += ENTRY_BYTES) {
       const order = entry.compare(this.entries, at, at + ENTRY_BYTES);
       if (order <= 0) return order === 0;
@@ -152,16 +157,20 @@ export async function changeList(
   ids: readonly string[],
 ): Promise<number> {
   const key = await ListKey.readOrCreate(store);
-  const changed = ids.map((id) => key.entryOf(subject, id).toString('latin1'));
+  const changed = ids.map((id) => key.entryOf(subject, id));
   for (;;) {
     // To a person who may list only this prefix, S3 answers a missing key with 403.
     const exists = (await listAll(store, LISTS)).some((found) => found.key === listKey(subject));
     const list = exists ? await List.read(store, subject) : undefined;
     const entries = new Set(list?.entries.toString('latin1').match(new RegExp(`.{${ENTRY_BYTES}}`, 'gs')));
     const before = entries.size;
-    for (const entry of changed) entries[change](entry);
+    let hadNoLength = false;
+    for (const entry of changed) {
+      if (entries.delete(withoutLength(entry).toString('latin1'))) hadNoLength = true;
+      entries[change](entry.toString('latin1'));
+    }
     const amount = Math.abs(entries.size - before);
-    if (amount === 0) return 0;
+    if (amount === 0 && !hadNoLength) return 0;
     if (entries.size > MOST_ENTRIES)
       throw new LakewrightError(
         `The list of "${subject}" holds at most ${count(MOST_ENTRIES, 'id')}. Lift some first.`,

@@ -70,6 +70,14 @@ test('the list searches the first megabyte of a text, and takes no id that is cu
   expect([at(2 ** 20 - 1, 'ann-1'), at(2 ** 20 - 5, 'ann-12'), at(2 ** 20, 'ann-1')]).toEqual([true, false, false]);
 });
 
+test('a request finds every id of a long text', () => {
+  const ids = Array.from({ length: 50 }, (_, n) => `user-${7 * n}`);
+  const words = Array.from({ length: 20_000 }, (_, n) => `user-${n % 401}`);
+  const text = words.join(' ');
+  const found = new Mentions(ids).spans(Buffer.from(text)).map((span) => text.slice(...span));
+  expect(found).toEqual(words.filter((word) => ids.includes(word)));
+});
+
 test('a request finds the spans that a search at every place finds', () => {
   let seed = 15;
   const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
@@ -87,4 +95,22 @@ test('a request finds the spans that a search at every place finds', () => {
     );
     expect(new Mentions(ids).spans(Buffer.from(text))).toEqual(expected);
   }
+});
+
+test('a list of the first format keeps its people out, and can be changed', async () => {
+  const store = new FolderStore(tempFolder());
+  // It has ann-1, bob and cy.
+  const stored = {
+    customer:
+      'AYjaSUzr7AYwKsHDeVGGi1/Qq9hXcLPifnxDPS/fwilYGfnuYJgzQkP/il/rl70CzWSloursuCr+xfoyTkj5Xka1UyFO3rcHSK0BtkfLTVobfspZffIFXKU=',
+    'secret.key': 'oCN3aqQ4ABpYjNmf5DTZQRJVY9GSqtzOIE/qES1caL4=',
+  };
+  for (const [name, bytes] of Object.entries(stored))
+    await store.put(`state/lakewright-erasure/lists/${name}`, Buffer.from(bytes, 'base64'));
+  const names = ['ann-1', 'bob', 'cy', 'di'];
+  const having = (people) => names.filter((id) => people.has('customer', id));
+  expect(having(await listed([], store))).toEqual(['ann-1', 'bob', 'cy']);
+  expect(await changeList(store, 'customer', 'delete', ['bob', 'di'])).toBe(1);
+  const people = await listed(['ann-1'], store);
+  expect([having(people), mentioning(people, ['ann-1', 'bob'])]).toEqual([['ann-1', 'cy'], ['ann-1']]);
 });
