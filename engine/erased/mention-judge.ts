@@ -39,7 +39,7 @@ export class MentionJudge {
     private readonly isTransformed: boolean,
   ) {
     const find = columnFinder(columns);
-    this.columnOf = (key) => columns[find(key) ?? -1];
+    this.columnOf = (key) => columns[find(key) ?? columns.length];
     this.idColumns = columns.filter(({ identifies }) => identifies === subject);
     const areText = this.idColumns.every(({ type }) => type.kind === 'string');
     this.decimalMarks = areText ? [] : notation.decimalMark === '.' ? ['.'] : ['.', ','];
@@ -56,7 +56,8 @@ export class MentionJudge {
    * @param input what the text parses as, if it does.
    */
   isMentioned(people: Sought, text: string | Buffer, input?: unknown): boolean {
-    if (this.hasColumns(input)) return this.inText(people, text, this.isIdKey) || this.inIdValues(people, input);
+    if (this.hasColumns(input))
+      return people.isMentioned(this.subject, text, this.isIdKey) || this.inIdValues(people, input);
     const mayBeId: KeyTest = (key) => this.isTransformed || !this.columnOf(key) || this.isIdKey(key);
     return this.inText(people, text, people.needsKey ? this.isIdKey : mayBeId);
   }
@@ -69,9 +70,13 @@ export class MentionJudge {
 
   private inIdValues(people: Sought, value: unknown, depth = 0): boolean {
     if (typeof value !== 'object' || value === null || depth === DEEPEST_JSON) return false;
-    return Object.entries(value).some(([key, inner]) =>
-      this.isIdKey(key) ? this.inText(people, textOf(inner), ANY_KEY) : this.inIdValues(people, inner, depth + 1),
-    );
+    for (const key in value) {
+      const inner = (value as Record<string, unknown>)[key];
+      if (inner === null) continue;
+      if (this.isIdKey(key) ? this.inText(people, textOf(inner), ANY_KEY) : this.inIdValues(people, inner, depth + 1))
+        return true;
+    }
+    return false;
   }
 
   private inText(people: Sought, text: string | Buffer, isIdKey: KeyTest): boolean {

@@ -227,7 +227,7 @@ export class Validator {
       this.ids.inColumn(people, this.rules.columns.indexOf(column), value) === true;
     const rest = this.withoutImage?.(input, isErased);
     if (rest === undefined) return input;
-    const asSent = this.withoutImage?.(this.asSent(pass, record), () => true);
+    const asSent = this.withoutImage?.(this.asSent(pass, record), () => true) ?? rest;
     pass.verbatim![pass.position] = asSent;
     pass.trimmed.push({ id, source: record.id, input: asSent });
     return rest;

@@ -29,13 +29,15 @@ export interface Declared {
 /** Gives the changes in one record, or none for a record that is no change. It throws the reason to reject the record. */
 export type Decoder = (record: unknown, declared: Declared) => Change[];
 
-/** The row before an update, which a record may hold beside the new one. No row of the table is made from it. */
+/** The row before an update, which a record may hold beside the new one. */
 export interface EarlierImage {
   /** Its fields as they were sent. */
   readonly fields: Fields;
-  /** One of them as a row would hold it. It may throw. */
+  /** Those of the new row. */
+  readonly next: Fields;
+  /** One of its own as a row would hold it. It may throw. */
   decode(field: string, column: Column): unknown;
-  /** The record without it, which gives the same changes. */
+  /** The record without it, which gives the same changes. Undefined, if none would. */
   without(): unknown;
 }
 

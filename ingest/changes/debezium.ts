@@ -76,6 +76,7 @@ export const debeziumBefore: ImageFinder = (record, { options }) => {
   if (!isRecord(before) || !isRecord(after)) return undefined;
   return {
     fields: before,
+    next: after,
     decode: (path, { type }) =>
       decodeValue(before[path], { path, type, schema: schemasOf(record.schema, 'before').get(path), options }),
     without() {

@@ -95,7 +95,10 @@ export function imageRemover({ columns, changes }: ChangeRules): ImageRemover | 
   return (record, isSought) => {
     const image = isRecord(record) ? find(record, declared) : undefined;
     if (!image) return undefined;
-    for (const field in image.fields) {
+    const { fields, next } = image;
+    for (const field in fields) {
+      // Most updates keep the id, and the new row is judged anyway.
+      if (fields[field] === next[field]) continue;
       const column = declared.columnOf(field);
       try {
         if (column?.identifies && isSought(column, image.decode(field, column))) return image.without();

@@ -68,9 +68,14 @@ function underOldKey(before: Fields, after: Fields, declared: Declared): Fields 
 
 export const dmsBeforeImage: ImageFinder = (record, declared) => {
   const { [BEFORE]: before, data } = record;
-  // Where the key has changed, the image is the row of a delete.
-  if (!isRecord(before) || !isRecord(data) || changesKey(before, data, declared)) return undefined;
-  return { fields: before, decode: (name) => before[name], without: () => ({ ...record, [BEFORE]: undefined }) };
+  if (!isRecord(before) || !isRecord(data)) return undefined;
+  return {
+    fields: before,
+    next: data,
+    decode: (name) => before[name],
+    // Where the key has changed, the image is the row of a delete, and is judged as one.
+    without: () => (changesKey(before, data, declared) ? undefined : { ...record, [BEFORE]: undefined }),
+  };
 };
 
 /** What AWS DMS writes to Kinesis, in either of its JSON formats. */

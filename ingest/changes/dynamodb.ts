@@ -68,6 +68,7 @@ export const dynamodbOldImage: ImageFinder = (record) => {
   if (!isRecord(OldImage) || !isRecord(NewImage)) return undefined;
   return {
     fields: OldImage,
+    next: NewImage,
     decode: (name) => plainValue(OldImage[name], name),
     without: () => ({ ...record, dynamodb: { ...change, OldImage: undefined } }),
   };
