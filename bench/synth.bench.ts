@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cli, printTable, projectRoot, scratch, timeCommand } from './measure';
 
@@ -26,9 +26,12 @@ export function run(): void {
       string,
       string,
     ];
-    mkdirSync(code, { recursive: true });
+    mkdirSync(folder);
     writeFileSync(config, configOf(streams));
-    copyFileSync(join(projectRoot, 'dist/bundles/validator.js'), join(code, 'index.js'));
+    cpSync(join(projectRoot, 'dist/bundles/validator'), code, {
+      recursive: true,
+      filter: (path) => !path.endsWith('.deflate'),
+    });
     const prepare = (): void => rmSync(out, { recursive: true, force: true });
     const own = timeCommand([process.execPath, cli, 'synth', '--config', config, '--out', out], { prepare });
     const row = { streams, 'lakewright, s': own.seconds, 'peak MB': own.peakMegabytes };

@@ -1,16 +1,7 @@
 import { buildSync } from 'esbuild';
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  appendFileSync,
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
@@ -39,7 +30,7 @@ const COLD_START = `
 const event = JSON.parse(require('node:fs').readFileSync('event.json', 'utf8'));
 const now = () => [performance.now(), (process.cpuUsage().user + process.cpuUsage().system) / 1000];
 const start = now();
-const handler = require('./runtime.js').createHandler(require('./settings.json'), require('./user.js'));
+const handler = require('./runtime').createHandler(require('./settings.json'), require('./user.js'));
 const loaded = now();
 handler(event).then(() => console.error(JSON.stringify([loaded[0] - start[0], ...now().map((end, at) => end - start[at])])));
 `;
@@ -50,7 +41,7 @@ async function coldStart(event: FirehoseEvent): Promise<void> {
   const environments = { dev: { account: '111111111111', region: 'us-east-1' } };
   const deployed = deployment(platform({ name: 'bench', environments, datasets: [weather] }), 'dev');
   mkdirSync(folder);
-  copyFileSync(join(projectRoot, 'dist/bundles/validator.js'), join(folder, 'runtime.js'));
+  cpSync(join(projectRoot, 'dist/bundles/validator'), join(folder, 'runtime'), { recursive: true });
   writeFileSync(join(folder, 'settings.json'), JSON.stringify(validatorSettings(deployed, weather)));
   writeFileSync(join(folder, 'user.js'), [...bundleUserCode([weather.transform as string]).values()].join(''));
   writeFileSync(join(folder, 'index.js'), COLD_START);

@@ -1,8 +1,8 @@
 import { build, type BuildOptions, type OutputFile } from 'esbuild';
-import { deflateSync } from 'fflate';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
 import { buildDuckDbLayer } from './duckdb-layer';
+import { bundleHandlers } from './handler-bundles';
 import { bundleModules } from './module-bundle';
 import { sourceStamp } from './source-stamp';
 
@@ -111,31 +111,6 @@ async function compilePackage(): Promise<void> {
   await bundleModules(dist, outputFiles.map(({ path }) => path).filter(isBundled), APART);
 }
 
-/** Each `lambda/NAME.ts` becomes `dist/bundles/NAME.js`, which synth zips with its settings. */
-async function bundleHandlers(): Promise<void> {
-  const handlers = readdirSync(join(root, 'lambda'))
-    .filter((name) => name.endsWith('.ts'))
-    .map((name) => ({ in: `lambda/${name}`, out: basename(name, '.ts') }));
-  await build({
-    absWorkingDir: root,
-    entryPoints: handlers,
-    outdir: join(dist, 'bundles'),
-    bundle: true,
-    minify: true,
-    platform: 'node',
-    format: 'cjs',
-    target: 'node20',
-    mainFields: ['module', 'main'],
-    // The native binary comes from the shared layer.
-    external: ['@duckdb/node-bindings'],
-    logLevel: 'error',
-  });
-  for (const { out } of handlers) {
-    const bundle = join(dist, 'bundles', `${out}.js`);
-    writeFileSync(`${bundle}.deflate`, deflateSync(readFileSync(bundle)));
-  }
-}
-
 /** The script that the report inlines. */
 async function bundleReportPage(): Promise<void> {
   const entry = join(root, 'report/browser/main.ts');
@@ -158,7 +133,7 @@ async function main(): Promise<void> {
   await Promise.all([
     compilePackage(),
     bundleDuckDbApi(),
-    bundleHandlers(),
+    bundleHandlers(root, dist),
     bundleReportPage(),
     buildDuckDbLayer(dist),
   ]);

@@ -221,7 +221,7 @@ test('the bundled poller reads its secret and puts on Kinesis', async () => {
   const readStream = await kinesisStream('acme-test-polled');
   await client(SecretsManagerClient).send(new CreateSecretCommand({ Name: 'key', SecretString: 'four' }));
   const settings = { source: 'kinesis', streamName: 'acme-test-polled', secretName: 'key', timeoutSeconds: 20 };
-  const script = `require(${JSON.stringify(join(projectRoot, 'dist/bundles/poller.js'))})
+  const script = `require(${JSON.stringify(join(projectRoot, 'dist/bundles/poller'))})
     .createHandler(${JSON.stringify(settings)}, { default: ({ put, secret }) => put({ length: secret.length }) })()`;
   expect(await execute(process.execPath, ['-e', script], { env: moto.env })).toMatchObject({ status: 0 });
   expect((await readStream()).map(String)).toEqual(['{"length":4}']);

@@ -1,5 +1,5 @@
 import type { IConstruct } from 'constructs';
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { builtFile } from './built-file';
 import { bundleUserCode } from './user-code';
 import { codeHash, deflate, zip, type Deflated } from './zip';
@@ -17,11 +17,18 @@ export interface FunctionCode {
 
 const packageOf = (handler: string): string => `lakewright-${handler}`;
 
+function builtRuntime(handler: string): [name: string, file: Deflated][] {
+  const folder = builtFile(`bundles/${handler}`);
+  const read = (name: string): Buffer<ArrayBuffer> => readFileSync(`${folder}/${name}`);
+  const names = readdirSync(folder).filter((name) => name.endsWith('.js'));
+  return names.sort().map((name) => [name, deflate(read(name), read(`${name}.deflate`))]);
+}
+
 /** Packs the functions of one app, doing the work that they share once. */
 export class Packager {
   private static readonly ofApp = new WeakMap<IConstruct, Packager>();
   private readonly entries = new Map<string, Deflated>();
-  private readonly runtimes = new Map<string, Deflated>();
+  private readonly runtimes = new Map<string, [name: string, file: Deflated][]>();
   private readonly userModules = new Map<string, Deflated | undefined>();
 
   static of(scope: IConstruct): Packager {
@@ -45,15 +52,15 @@ export class Packager {
 
   /** The zip of a layer that holds a handler's code. */
   layer(handler: string): Buffer {
-    return zip({ [`nodejs/node_modules/${packageOf(handler)}/index.js`]: this.runtime(handler) });
+    return zip(this.runtime(handler, `nodejs/node_modules/${packageOf(handler)}`));
   }
 
   private pack({ handler, isHandlerInLayer, settings = {}, userCode }: FunctionCode): Buffer {
     const parts = ["require('./settings.json')", ...(userCode ? ["require('./user.js')"] : [])];
-    const runtime = isHandlerInLayer ? packageOf(handler) : './runtime.js';
+    const runtime = isHandlerInLayer ? packageOf(handler) : './runtime';
     return zip({
       'index.js': this.entry(`exports.handler = require('${runtime}').createHandler(${parts.join(', ')});\n`),
-      ...(!isHandlerInLayer && { 'runtime.js': this.runtime(handler) }),
+      ...(!isHandlerInLayer && this.runtime(handler, 'runtime')),
       'settings.json': deflate(JSON.stringify(settings)),
       ...(userCode && { 'user.js': this.userModule(userCode) }),
     });
@@ -65,11 +72,10 @@ export class Packager {
     return entry;
   }
 
-  private runtime(handler: string): Deflated {
-    const read = (ending: string): Buffer<ArrayBuffer> => readFileSync(builtFile(`bundles/${handler}${ending}`));
-    const runtime = this.runtimes.get(handler) ?? deflate(read('.js'), read('.js.deflate'));
-    this.runtimes.set(handler, runtime);
-    return runtime;
+  private runtime(handler: string, folder: string): Record<string, Deflated> {
+    const files = this.runtimes.get(handler) ?? builtRuntime(handler);
+    this.runtimes.set(handler, files);
+    return Object.fromEntries(files.map(([name, file]) => [`${folder}/${name}`, file]));
   }
 
   private userModule(path: string): Deflated {
