@@ -1,6 +1,7 @@
 const { AsyncLocalStorage } = require('node:async_hooks');
 const { setFlagsFromString } = require('node:v8');
 const { TestEnvironment } = require('jest-environment-node');
+require('./compile-once');
 
 // Each test file loads the code afresh, so most of what V8 optimizes is soon thrown away. Later releases lack the flag.
 if (process.version.startsWith('v20.')) setFlagsFromString('--interrupt-budget=2000000');
