@@ -73,10 +73,14 @@ export class MentionJudge {
     for (const key in value) {
       const inner = (value as Record<string, unknown>)[key];
       if (inner === null) continue;
-      if (this.isIdKey(key) ? this.inText(people, textOf(inner), ANY_KEY) : this.inIdValues(people, inner, depth + 1))
-        return true;
+      if (this.isIdKey(key) ? this.inValue(people, inner) : this.inIdValues(people, inner, depth + 1)) return true;
     }
     return false;
+  }
+
+  /** The quotes say that it is one value, so a comma in it can group digits. */
+  private inValue(people: Sought, value: unknown): boolean {
+    return this.inText(people, `"${textOf(value).trim()}"`, ANY_KEY);
   }
 
   private inText(people: Sought, text: string | Buffer, isIdKey: KeyTest): boolean {

@@ -40,11 +40,11 @@ export function standsAlone(text: string | Buffer, from: number, to: number): bo
   return !JOINS_BEFORE.test(unescaped(before)) && !JOINS_AFTER.test(unescaped(after));
 }
 
-/** DynamoDB puts a value's type between its key and itself. */
-const KEY_AT_END = /(?:"([^"]*)"\s*:\s*(?:\{\s*"[NS]"\s*:\s*)?"?|<([^<>\s]+)>\s*)$/;
+/** DynamoDB puts a value's type between its key and itself. A quote or a tag within a value may start another key. */
+const KEY_AT_END = /(?:"([^"]*)"\s*:\s*(?:\{\s*"[NS]"\s*:\s*)?(?:"[^"<\n]*|[+-])?|<([^<>\s]+)>\s*[^"<\n]*)$/;
 const LONGEST_KEY = 300;
 
-/** The key in JSON, or the element in XML, whose value starts at this place. Empty if there is none. */
+/** The key in JSON, or the element in XML, whose value holds this place. Empty if there is none. */
 export function keyBefore(text: string | Buffer, at: number): string {
   const [, key, element] = KEY_AT_END.exec(partOf(text, at - LONGEST_KEY, at)) ?? [];
   return key ?? element ?? '';
