@@ -16,7 +16,7 @@ export class ErasedInput {
 const READERS: Readonly<Record<string, (value: never) => unknown>> = {
   i: (input) => input,
   e: (rows) => new ErasedInput(rows),
-  u: ([reason, text]: [string, string]) => new Unreadable(reason, text),
+  u: ([reason, text, fields]: [string, string, unknown]) => new Unreadable(reason, text, fields),
   s: ([reason, text]: [string, string]) => new Skipped(reason, text),
 };
 
@@ -24,7 +24,7 @@ function lineOf(input: unknown): string {
   if (input === CONTROL_MESSAGE) return 'e[]';
   if (input instanceof ErasedInput) return `e${stringifyExact(input.rows)}`;
   if (input instanceof Unreadable)
-    return `${input instanceof Skipped ? 's' : 'u'}${JSON.stringify([input.reason, input.text])}`;
+    return `${input instanceof Skipped ? 's' : 'u'}${JSON.stringify([input.reason, input.text, input.fields])}`;
   return `i${stringifyExact(input) ?? JSON.stringify(input)}`;
 }
 

@@ -63,7 +63,7 @@ export class Rowless {
         : input instanceof Unreadable
           ? input.text
           : textOf(asSent());
-    const parsed = (): unknown => (input instanceof Unreadable ? undefined : asSent());
+    const parsed = (): unknown => (input instanceof Unreadable ? input.fields : asSent());
     const isTheirs = this.judges.some((judge) => {
       const { ids } = judge;
       const namesAnother = (line: Rejection): boolean =>

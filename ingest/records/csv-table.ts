@@ -203,7 +203,8 @@ export class CsvTable<Plain = never> {
       const value = field === '' || notation.nullValues?.includes(field) ? null : this.notation.rewrite(index, field);
       if (isProblem(value)) {
         const advice = this.layout.kinds[index] === 'unknown' ? ' If it is text, list the field in csv.asTyped.' : '';
-        return new Unreadable(reasonOf(within(`.${key}`, value, field)) + advice, row.text);
+        const fields = Object.fromEntries(keys.map((each, at) => [each, row.fields[at] || null]));
+        return new Unreadable(reasonOf(within(`.${key}`, value, field)) + advice, row.text, fields);
       }
       input[key] = value;
     }

@@ -7,6 +7,8 @@ export class Unreadable {
   constructor(
     readonly reason: string,
     readonly text: string,
+    /** Where the text is a whole row of CSV: its fields by their keys, which say whose it is. */
+    readonly fields?: unknown,
   ) {}
 }
 

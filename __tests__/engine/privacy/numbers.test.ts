@@ -19,6 +19,10 @@ const TEXTS = {
     '{"agent_id":"seven","qty":12,"note":"keptD"}',
     '{"agent_id":7,"qty":12,"note":"keptE',
     '{"agent_id":12.5,"note":"keptF',
+    '{"agent_id":7,"qty":-12,"note":"keptG',
+    '{"agent_id":7,"note":"keptH paid 12 EUR',
+    '{"agent_id":" 12","note":"secret',
+    '{"note":"<qty>","agent_id":12,"day":"secret',
     '{"agent_id":12,"day":"x","note":"secret"}',
     '{"agent_id":[7,12],"note":"secret"}',
     '{"agent_id":"no. 12","note":"secret"}',
@@ -60,6 +64,37 @@ describe.each(Object.entries(DATASETS))('in a %s', (_kind, sales) => {
     expect([await lake.holding('secret'), (await lake.rejects(sales)).length]).toEqual([[], others.length]);
   });
 });
+
+test.each(['before', 'after'])(
+  'her number counts %s the erasure where its comma could be either mark',
+  async (when) => {
+    const sales = DATASETS['file set'];
+    const lake = lakeOf({ datasets: [sales] });
+    if (when === 'after') await lake.erase(['4711']);
+    await lake.run(sales, { a: 'agent_id,qty,day,note\n7,1,,\n"4,711",1,x,secret\n"4,712",1,x,kept\n7,2,,\n' });
+    if (when === 'before') expect((await lake.erase(['4711'])).status).toBe('erased');
+    expect([await lake.holding('secret'), (await lake.rejects(sales)).length]).toEqual([[], 1]);
+  },
+);
+
+test.each(['a file', 'one record'])(
+  "a stream's row of CSV from %s whose date is in doubt goes by its id",
+  async (from) => {
+    const sales = DATASETS.stream;
+    const lake = lakeOf({ datasets: [sales] });
+    function send(name) {
+      const rows = ['12,1,03/04/2026,secret', '13,1,03/04/2026,second', `7,12,03/04/2026,kept${name}`, '8,13,,'];
+      const text = ['agent_id,qty,day,note', ...rows, ''].join('\n');
+      return from === 'a file' ? lake.run(sales, { [name]: text }) : deliver(lake.target, sales, [Buffer.from(text)]);
+    }
+    await send('A');
+    for (const id of ['13', '12']) expect((await lake.erase([id])).status).toBe('erased');
+    if (from === 'a file') await send('B');
+    const kept = JSON.stringify(await lake.rejects(sales)).match(/kept\w/g);
+    expect([await lake.holding('secret', 'second'), kept.length]).toEqual([[], from === 'a file' ? 2 : 1]);
+    for (const word of kept) expect((await lake.holding(word)).join()).toContain('.records.gz');
+  },
+);
 
 test("a workbook's rejected rows are judged by their columns", async () => {
   const sales = DATASETS['file set'];
