@@ -21,12 +21,15 @@ export interface Horizons {
 export const arrivalHorizon = ({ rows = 0, sources = 0 }: Horizons): number => Math.max(rows, sources);
 
 /** The earlier versions of the table that hold rows which the present one has not taken over. */
-async function stranded({ work, settings }: ExpiryJob): Promise<(string | undefined)[]> {
+async function stranded({ work, settings }: ExpiryJob): Promise<string[]> {
   switch (settings.kind) {
     case 'stream':
       return (await earlierVersions({ work, stream: settings.stream })).map(({ table }) => table);
     case 'files':
-      return (await listManifests(work.store, settings.prefixes)).map(({ landed }) => landed?.table);
+      // No rebuild moves a batch that all its files have left.
+      return (await listManifests(work.store, settings.prefixes)).flatMap(({ landed }) =>
+        landed?.parts.length ? landed.table : [],
+      );
   }
 }
 
@@ -40,7 +43,7 @@ async function assertRebuilt(job: ExpiryJob): Promise<void> {
     { length: (keepers.length > 0 ? version : filedSince) - 1 },
     (_, index) => `${tableRoot}v${index + 1}/`,
   );
-  const earlier = needed.length > 0 && (await stranded(job)).find((table) => table && needed.includes(table));
+  const earlier = needed.length > 0 && (await stranded(job)).find((table) => needed.includes(table));
   if (!earlier) return;
   throw new LakewrightError(
     `${kind} "${name}" has rows that are only under ${earlier}, so nothing can expire yet. ` +

@@ -126,3 +126,15 @@ test('a batch of small files loses its expired rows, and its uploads with the la
   await lake.expire();
   expect(await lake.found('gone-', 'part-', 'live-')).toEqual([]);
 });
+
+test('a batch that all its files have left holds back no expiry in the next version of the table', async () => {
+  const first = expiringLake({ datasets: [salesWith({ batchEvery: '5 minutes' })] });
+  today('2025-03-02');
+  await upload(first, '2025-03-02', { 'a.csv': MIXED });
+  const lake = expiringLake({ datasets: [sales] }, first.folder, 2, 2);
+  today('2025-05-01');
+  await expect(lake.expire()).rejects.toThrow('nothing can expire yet');
+  await rebuildFiles(lake.target, sales, { lake: lake.folder });
+  await lake.expire();
+  expect(await people(lake)).toEqual(['live-a']);
+});
