@@ -1,8 +1,9 @@
 import { GetTablesCommand, GetTableVersionsCommand, UpdateTableCommand } from '@aws-sdk/client-glue';
 import fc from 'fast-check';
-import { derivedTable, keyedTable, sql, stream } from 'lakewright';
+import { derivedTable, files, keyedTable, sql, stream } from 'lakewright';
 import { eraseLocally } from '../../engine/privacy/local-erasure';
 import { withLocalLake } from '../../engine/query/local-lake';
+import { rebuildFiles } from '../../engine/repair/repair-files';
 import { jobsOf } from '../../engine/tables/refresh';
 import { readState } from '../../engine/tables/writer';
 import { events, orderChanges } from '../../pipelines/shop';
@@ -12,6 +13,8 @@ import { listAll } from '../../runtime/object-store';
 import { fullSelect } from '../../sql/tables/select';
 import { runOnTrino } from '../engine/query/athena-on-trino';
 import { deliver, tableLake } from '../engine/tables/support';
+import { lakeOf } from '../engine/privacy/support';
+import { jsonLines } from '../engine/repair/lake';
 import { allows, roleStatements } from '../support/iam';
 import { taskError } from '../support/state-machine';
 import { startWriterWorld } from './tables-world';
@@ -330,4 +333,30 @@ test('an erased change counts as a delete of its key, whatever the types of that
     ['cy'],
     ['cy', 'di'],
   ]);
+});
+
+test("a file's erased change keeps its place among ties, before and after the file is read again", async () => {
+  const who = { type: 'string', identifies: 'customer' };
+  const moves = files('move_files', { columns: { id: { type: 'int', required: true }, who, at: 'timestamp' } });
+  const holders = keyedTable('holders', { from: moves, key: ['id'], orderBy: ['at'] });
+  const { datasets, tables, ...others } = listsWith(typed('people'));
+  await world.apply({ ...others, datasets: [...datasets, moves], tables: [...tables, holders] });
+  const lake = lakeOf({ datasets: [moves], tables: [holders] });
+  const store = lake.target.store('lake');
+  async function held() {
+    for (const prefix of [layout.table(moves), 'state/move_files/erased-changes/']) {
+      await world.bucket.delete((await listAll(world.bucket, prefix)).map(({ key }) => key));
+      for (const { key } of await listAll(store, prefix)) await world.bucket.put(key, (await store.get(key)).body);
+    }
+    expect((await world.run({ jobs: ['holders'] })).cause).toBeUndefined();
+    return (await onTrino('SELECT id, who FROM holders ORDER BY 1')).map((row) => row.join());
+  }
+  const rows = (text) =>
+    jsonLines(text.split(' ').map((row) => ({ id: row[0], who: row.slice(1), at: '2026-03-01 10:00:00.1236' })));
+  await lake.run(moves, { "a 'é'": rows('1bob 2ann'), b: rows('1ann 2bob 3ann 3bob 4bob 4ann') });
+  expect(await held()).toEqual(['1,ann', '2,bob', '3,bob', '4,ann']);
+  await lake.erase(['ann']);
+  expect(await held()).toEqual(['2,bob', '3,bob']);
+  await rebuildFiles(lake.target, moves, { lake: lake.folder });
+  expect(await held()).toEqual(['2,bob', '3,bob']);
 });
