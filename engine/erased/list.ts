@@ -10,7 +10,7 @@ import { ANY_KEY, IS_WORD, isMention, type KeyTest, type Sought } from './mentio
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
-const MARK_BYTES_PER_ENTRY = 2;
+const ENTRIES_PER_WORD = 3;
 /** As much as a stream takes in one record. Each character can cost as many steps as the longest id has. */
 const SEARCHED_CHARACTERS = 2 ** 20;
 
@@ -19,10 +19,15 @@ export type ErasedPeople = () => Promise<Sought | undefined>;
 
 const listKey = (subject: string): string => `${LISTS}${subject}`;
 
+const scattered = (hint: number): number => Math.imul(hint, 0x9e3779b1);
+/** A shift takes the lowest five bits of its count. */
+const bitsOf = (hint: number): number => (1 << hint) | (1 << (hint >>> 5)) | (1 << (hint >>> 10));
+
 /** The erased people of one subject. Its entries are sorted. */
 class List {
-  /** A bit for each remainder of the entries' hints. Few are set, so most other ids need no search. */
-  private readonly marks: Uint8Array;
+  /** A Bloom filter of the entries' hints, with each one's bits in one word. Few other ids pass it and need a search. */
+  private readonly marks: Int32Array;
+  private readonly shift: number;
   /** Each length that an entry has, from the shortest. */
   private readonly lengths: readonly number[];
 
@@ -32,11 +37,12 @@ class List {
     readonly entries: Buffer,
     readonly etag?: string,
   ) {
-    this.marks = new Uint8Array((entries.length / ENTRY_BYTES) * MARK_BYTES_PER_ENTRY + 1);
+    this.shift = Math.clz32(entries.length / ENTRY_BYTES / ENTRIES_PER_WORD + 1);
+    this.marks = new Int32Array(2 ** (32 - this.shift));
     const lengths = new Set<number>();
     for (let at = 0; at < entries.length; at += ENTRY_BYTES) {
       const hint = entries.readUInt32BE(at);
-      this.marks[(hint >>> 3) % this.marks.length]! |= 1 << (hint & 7);
+      this.marks[scattered(hint) >>> this.shift]! |= bitsOf(hint);
       lengths.add(lengthAt(entries, at));
     }
     this.lengths = [...lengths].filter(Boolean).sort((a, b) => a - b);
@@ -77,7 +83,7 @@ class List {
   /** Where the entries with this hint start, or -1. */
   private placeOf(wholeHint: number): number {
     const hint = wholeHint >>> 2;
-    if ((this.marks[(hint >>> 3) % this.marks.length]! & (1 << (hint & 7))) === 0) return -1;
+    if ((bitsOf(hint) & ~this.marks[scattered(hint) >>> this.shift]!) !== 0) return -1;
     const start = this.firstFrom(hint);
     return start < this.entries.length && this.entries.readUInt32BE(start) === hint ? start : -1;
   }
