@@ -102,9 +102,9 @@ export async function fileId(path: string): Promise<string> {
 async function* blocksOf(path: string): AsyncGenerator<Buffer> {
   const { head, size } = await readHead(path);
   const stored = fileChunks(path, size);
-  let rest = Buffer.alloc(0);
+  let rest: Buffer = Buffer.alloc(0);
   for await (const chunk of isGzip(head) ? inflate(stored) : stored) {
-    rest = Buffer.concat([rest, chunk]);
+    rest = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
     for (; rest.length >= BLOCK_BYTES; rest = rest.subarray(BLOCK_BYTES)) yield rest.subarray(0, BLOCK_BYTES);
   }
   yield rest;

@@ -1,6 +1,6 @@
 const NEWLINE = 0x0a;
 /** Encoding has a fixed cost for each call, so lines are encoded together once they have this many characters. */
-const CHARACTERS_AT_ONCE = 4096;
+const CHARACTERS_AT_ONCE = 2048;
 
 /** Lines that wait outside the JavaScript heap, where they cost the garbage collector nothing. */
 export class LineBuffer {
