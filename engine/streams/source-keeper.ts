@@ -10,7 +10,8 @@ type Slice = readonly SourceRecord[];
  * because the bucket would keep even a version that is replaced at once.
  */
 export class SourceKeeper {
-  isBusy = true;
+  /** A write is under way. */
+  isBusy: boolean;
   private readonly unjudged: Set<Slice>;
   private readonly redacted = new Map<SourceRecord, SourceRecord>();
   private readonly asTheyCame: Promise<unknown>;
@@ -23,6 +24,7 @@ export class SourceKeeper {
     slices: readonly Slice[],
     mayHoldErased: boolean,
   ) {
+    this.isBusy = !mayHoldErased;
     this.unjudged = new Set(mayHoldErased ? slices : []);
     const areClean = mayHoldErased ? new Promise<boolean>((resolve) => (this.decide = resolve)) : undefined;
     this.asTheyCame = Promise.all(batches.map((batch) => around.kept.putSources(batch, areClean)));
