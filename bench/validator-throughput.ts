@@ -19,14 +19,18 @@ type Handler = (event: FirehoseEvent) => Promise<{ records: { result: string }[]
 
 const BATCHES_A_TURN = 5;
 const WARMING_TURNS = 10;
-const TIMED_TURNS = 40;
+const TIMED_TURNS = 10;
+/** Two processes that run the same code can differ by a tenth for as long as they live, so several pairs are timed. */
+const RACES = 10;
 const ERASED_PEOPLE = 100_000;
+/** The competitors are told where the benchmark has written the list. */
+const lists = new FolderStore(require.main === module ? process.argv[2]! : scratch);
 const nothing = (): Promise<undefined> => Promise.resolve(undefined);
 
 /** Sources and rejections are packed and compressed, but go nowhere. */
 function lakewright(stream: Stream, keeps: boolean, onRows?: (rows: number) => void): Handler {
   const validator = new Validator(stream, stream.transform ? (transform as AnyTransform) : undefined);
-  validator.erasedPeople = erasedPeople(new FolderStore(scratch), stream);
+  validator.erasedPeople = erasedPeople(lists, stream);
   const kept = keeps
     ? new KeptRecords({ put: nothing } as unknown as ObjectStore, {
         sources: '',
@@ -53,13 +57,8 @@ async function turn(handler: Handler, event: FirehoseEvent): Promise<number> {
 
 /** The stream's first column is looked up in a long list of erased people, none of whom has a row. */
 async function withErasures(stream: Stream): Promise<Handler> {
-  await changeList(
-    new FolderStore(scratch),
-    'customer',
-    'add',
-    many(ERASED_PEOPLE, 0, (index) => `erased-${index}`),
-  );
   const columns = stream.columns.map((column, index) => (index === 0 ? { ...column, identifies: 'customer' } : column));
+  if (!(await erasedPeople(lists, { columns })())) throw new Error('There is no list of erased people.');
   return lakewright({ ...stream, columns }, true);
 }
 
@@ -80,6 +79,8 @@ interface Entry {
   readonly event: FirehoseEvent;
 }
 
+type Races = Record<'first' | 'second' | 'ratio' | 'least' | 'greatest', number>;
+
 /** Answers the entry with its verdicts, and each later message with a turn. */
 async function compete(): Promise<void> {
   const [{ side, event }] = (await once(process, 'message')) as [Entry];
@@ -97,7 +98,7 @@ async function ask<T>(child: ChildProcess, message: object): Promise<T> {
 async function race(pair: readonly [Side, Side], event: FirehoseEvent): Promise<number[]> {
   const sides = pair.map((side) => ({
     side,
-    child: fork(__filename, { execArgv: [] }),
+    child: fork(__filename, [scratch], { execArgv: [] }),
     turns: [] as number[],
   }));
   try {
@@ -112,35 +113,50 @@ async function race(pair: readonly [Side, Side], event: FirehoseEvent): Promise<
   }
 }
 
+/** Each side's mean time, the ratio of the second's to the first's, and the range of that ratio among the races. */
+async function races(pair: readonly [Side, Side], event: FirehoseEvent): Promise<Races> {
+  const results: number[][] = [];
+  while (results.length < RACES) results.push(await race(pair, event));
+  const meanOf = (side: number): number => sumOf(results, (times) => times[side]!) / RACES;
+  const ratios = results.map(([first = NaN, second = NaN]) => second / first);
+  const [first, second] = [meanOf(0), meanOf(1)];
+  return { first, second, ratio: second / first, least: Math.min(...ratios), greatest: Math.max(...ratios) };
+}
+
 export async function againstPowertools(event: FirehoseEvent): Promise<void> {
   const rows = [];
   for (const keeps of [true, false]) {
-    const [ours = NaN, theirs = NaN] = await race(
+    const { first, second, ...ratios } = await races(
       keeps ? ['weather', 'powertools'] : ['weather, keeping nothing', 'powertools, keeping nothing'],
       event,
     );
     rows.push({
       job: keeps ? 'validate, and compress sources and rejections' : 'validate only',
-      'Lakewright records/s': event.records.length / ours,
-      'Powertools with zod records/s': event.records.length / theirs,
-      ratio: theirs / ours,
+      'Lakewright records/s': event.records.length / first,
+      'Powertools with zod records/s': event.records.length / second,
+      ...ratios,
     });
   }
   printTable('Validator: real weather records in 1 MB batches, by CPU time', rows);
 }
 
 export async function erasures(observations: FirehoseEvent): Promise<void> {
+  // A validator only reads the list, so writing it must leave no garbage in that process.
+  const ids = many(ERASED_PEOPLE, 0, (index) => `erased-${index}`);
+  await changeList(lists, 'customer', 'add', ids);
   const rows = [];
   for (const [input, event] of [
     ['weather', observations],
     ['people', batchOf(person.json)],
   ] as const) {
-    const [without = NaN, withList = NaN] = await race([input, `${input}, with erasures`], event);
+    const { first, second, ratio, least, greatest } = await races([input, `${input}, with erasures`], event);
     rows.push({
       input,
-      'ms a batch': without * 1000,
-      'with the list': withList * 1000,
-      'more, %': (withList / without - 1) * 100,
+      'ms a batch': first * 1000,
+      'with the list': second * 1000,
+      'more, %': (ratio - 1) * 100,
+      least: (least - 1) * 100,
+      greatest: (greatest - 1) * 100,
     });
   }
   printTable('Validator: the cost of a list of 100,000 erased people, by CPU time', rows);
