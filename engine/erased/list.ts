@@ -7,6 +7,7 @@ import { listAll, PreconditionFailed, type ObjectStore } from '../../runtime/obj
 import { inAnyReading } from './escapes';
 import { entriesIn, ENTRY_BYTES, hintOn, lengthAt, ListKey, withoutLength } from './list-key';
 import { ANY_KEY, IS_WORD, isMention, type KeyTest, type Sought } from './mention-rule';
+import { scattered } from './scatter';
 
 /** Each validator holds the list in memory. */
 const MOST_ENTRIES = 2_000_000;
@@ -19,7 +20,6 @@ export type ErasedPeople = () => Promise<Sought | undefined>;
 
 const listKey = (subject: string): string => `${LISTS}${subject}`;
 
-const scattered = (hint: number): number => Math.imul(hint, 0x9e3779b1);
 /** A shift takes the lowest five bits of its count. */
 const bitsOf = (hint: number): number => (1 << hint) | (1 << (hint >>> 5)) | (1 << (hint >>> 10));
 

@@ -1,5 +1,6 @@
 import { inAnyReading } from '../erased/escapes';
 import { ANY_KEY, IS_WORD, isMention } from '../erased/mention-rule';
+import { scattered } from '../erased/scatter';
 
 type Span = [from: number, to: number];
 
@@ -26,8 +27,6 @@ const BACKSLASH = 0x5c;
 const mayStart = (bytes: Buffer, from: number): boolean =>
   from === 0 || (from > 0 && (isWord[bytes[from - 1]!] === 0 || (from > 1 && bytes[from - 2] === BACKSLASH)));
 const mayEnd = (bytes: Buffer, to: number): boolean => to === bytes.length || isWord[bytes[to]!] === 0;
-
-const scattered = (value: number): number => Math.imul(value, 0x9e3779b1);
 
 /** A bit for each hash that has been added. It rules out nearly every other, and is small enough for the CPU's cache. */
 export class HashMarks {
