@@ -11,6 +11,8 @@ const other = stream('other', { columns });
 const copy = (name, source, options = {}) =>
   derivedTable(name, { columns, sql: sql`SELECT * FROM ${source}`, ...options });
 const keyed = (options) => keyedTable('t', { from: events, key: ['id'], orderBy: ['at'], ...options });
+const feed = (changes, options = {}) =>
+  stream('feed', { columns, changes, partition: { by: 'changed_at' }, ...options });
 const signups = stream('signups', { columns, partition: { by: 'day' } });
 const joined = (source, incremental) =>
   derivedTable('t', {
@@ -33,6 +35,9 @@ test.each([
   [keyed({ key: [] }), 'key is empty'],
   [keyed({ orderBy: undefined }), 'orderBy is missing'],
   [keyed({ orderBy: ['tags'] }), 'is nested'],
+  [keyed({ from: feed('debezium'), orderBy: ['id'] }), 'a delete may carry nothing except its key'],
+  [keyed({ from: feed('dms') }), '"at", which a delete may lack'],
+  [feed('dms', { uniqueBy: ['id'] }), 'different changes of one row for repeats'],
   [keyed({ from: recent }), 'stream() or files()'],
   [keyed({ deletedWhen: sql`id IN (SELECT id FROM ${other})` }), 'reads a table'],
   [check('c', undefined), 'the options argument is undefined'],
@@ -49,6 +54,12 @@ test.each([joined(signups, { whole: [signups] }), joined(signups, { whole: [] })
   'a join needs no more than a choice between its sources that are partitioned by time %#',
   ({ faults }) => expect(faults).toEqual([]),
 );
+
+test('the order of the database breaks the ties of a stream of changes, whose repeats can be left out', () => {
+  const from = feed('dynamodb', { uniqueBy: ['id', 'change_order', 'change_op'] });
+  const table = keyed({ from, orderBy: ['id'] });
+  expect([from.faults, table.faults, table.orderBy]).toEqual([[], [], ['id', 'change_order']]);
+});
 
 test('checks that hold back what each other reads are refused, and so is Lake Formation', () => {
   const [a, b] = [copy('a', events), copy('b', other)];

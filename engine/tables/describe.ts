@@ -1,6 +1,7 @@
 import { count } from '../../model/core/text';
 import type { Outcome } from '../../model/tables/state';
 import type { DerivedSpec } from '../../model/tables/spec';
+import { STOPS } from '../../sql/tables/stops';
 import type { JobResult } from './refresh';
 
 function success({ job }: JobResult, { periods, hasWritten, wasBuilt }: Outcome): string {
@@ -36,6 +37,7 @@ export function describeResult(result: JobResult): string {
 }
 
 export function describeDifference({ name, incremental }: DerivedSpec, period: string): string {
+  if (period === 'null') return `${name}: differs from its full SELECT. ${STOPS.lakewright_no_period}`;
   return (
     `${name}: differs from its full SELECT, first where ${incremental?.by} is in ${period}. Its SQL reads outside ` +
     'that period, or gives other rows each time. Widen incremental.before or after, or list a source in incremental.whole.'

@@ -12,8 +12,17 @@ import { keptColumn } from '../../sql/tables/history';
 export type Marks = Readonly<Record<string, ExpiryMark>>;
 
 /** Whether a period of the table, or a partition that a keyed table reads, is history. */
-export function isSealed(job: JobSpec, { history }: Build, period: string): boolean {
-  return period !== REST && period !== job.history?.catchAll && endsBy(period, history?.sealedBefore);
+export const isSealed = (job: JobSpec, { history }: Build, period: string): boolean =>
+  endsBefore(job, period, history?.sealedBefore);
+
+const endsBefore = (job: JobSpec, period: string, time: number | undefined): boolean =>
+  period !== REST && period !== job.history?.catchAll && endsBy(period, time);
+
+/** Tells the same of a partition as `isSealed` will after `sealDue`. */
+export function isDue(job: JobSpec, { history }: Build, marks: Marks): (partition: string) => boolean {
+  const times = job.history ? boundary(job.history, (key) => marks[key]?.dueBefore) : [];
+  const time = Math.max(history?.sealedBefore ?? -Infinity, ...times);
+  return (partition) => endsBefore(job, partition, time);
 }
 
 function boundary({ routes }: HistorySpec, timeOf: (mark: string) => number | undefined): number[] {

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { count } from '../../model/core/text';
-import { buildPrefix, REST } from '../../model/tables/names';
+import { buildPrefix, EXPIRED, REST } from '../../model/tables/names';
 import type { HistoryChoice } from '../../model/tables/protocol';
 import { isCopy, type JobSpec, type Source, type TableSpec } from '../../model/tables/spec';
 import {
@@ -14,6 +14,7 @@ import {
 import { listAll, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import { storedColumns } from '../../sql/tables/statements';
+import { explainStop } from '../../sql/tables/stops';
 import { partitionsOfBuild, type Partitions } from './fingerprints';
 import { historyLoss, sealDue, sealClosed, type Marks } from './history';
 import { inherit, nextStatement, observe, record } from './plan';
@@ -71,7 +72,7 @@ export class JobRun {
     while (progress.failure === undefined) {
       const sources = new Map<Source, Partitions>();
       for (const source of job.sources) sources.set(source, await context.partitionsOf(source, isFresh));
-      observe(job, build, sources, { look: ++state.looks, run: context.run });
+      observe(job, build, sources, { look: ++state.looks, run: context.run, marks: progress.marks });
       const statement = nextStatement(job, build, progress.look, state.live);
       if (!statement) return this.complete(build);
       await this.send(statement);
@@ -214,12 +215,12 @@ export class JobRun {
     const { job, state } = this;
     const progress = state.run as Progress;
     if (statement.kind === 'optimize' || statement.kind === 'vacuum') progress.maintained.push(statement.kind);
-    if (answer.failure !== undefined) return void (progress.failure ??= answer.failure);
+    if (answer.failure !== undefined) return void (progress.failure ??= explainStop(answer.failure));
     const build = (state.next?.id === statement.build ? state.next : state.live) as Build;
     record(job, build, statement, answer, token);
     if (statement.kind !== 'merge') return;
     progress.hasWritten = true;
-    progress.periods += statement.periods.filter((period) => period !== REST).length;
+    progress.periods += statement.periods.filter((period) => period !== REST && period !== EXPIRED).length;
     if (build === state.live) state.isUnannounced = true;
   }
 

@@ -1,17 +1,16 @@
-import { REST } from '../../model/tables/names';
-import type { JobSpec, KeyedSpec, Source } from '../../model/tables/spec';
+import { EXPIRED, REST } from '../../model/tables/names';
+import type { JobSpec, Source } from '../../model/tables/spec';
 import type { Build, PeriodState, Statement } from '../../model/tables/state';
-import { keptChanges, keptPeriods } from '../../sql/tables/history';
-import { failuresSelect, newestSelect, periodsSelect } from '../../sql/tables/select';
-import { replacement, upsert } from '../../sql/tables/statements';
-import { fingerprintOf, hasOnlyGrown, inputsOf, wholeInputsOf, type Partitions } from './fingerprints';
-import { isSealed } from './history';
+import { keptPeriods } from '../../sql/tables/history';
+import { failuresSelect, periodsSelect } from '../../sql/tables/select';
+import { replacement } from '../../sql/tables/statements';
+import { inputsOf, wholeInputsOf, type Partitions } from './fingerprints';
+import { isSealed, type Marks } from './history';
+import { keyedStatement, observeChanges } from './keyed-plan';
 import type { Answer } from './query-engine';
 
 /** Athena writes no more partitions in one statement. */
 const PERIODS_PER_COMMIT = 100;
-/** A longer list would prune little, and could make the statement too long. */
-const MOST_LISTED_PARTITIONS = 1000;
 
 /**
  * Marks each period whose sources differ from the last look. The mark stays until the period is written, even if the
@@ -21,39 +20,26 @@ export function observe(
   job: JobSpec,
   build: Build,
   sources: ReadonlyMap<Source, Partitions>,
-  { look, run }: { readonly look: number; readonly run: string },
+  { look, run, marks }: { readonly look: number; readonly run: string; readonly marks?: Marks },
 ): void {
   const inputs = inputsOf(job, sources, run);
+  const expiring = job.kind === 'keyed-table' && observeChanges(job, build, [...sources.values()], marks);
+  if (expiring) inputs.set(EXPIRED, expiring);
   for (const name of new Set([...Object.keys(build.periods), ...inputs.keys()])) {
-    if (isSealed(job, build, name)) continue;
+    if (name === EXPIRED ? !inputs.has(name) : isSealed(job, build, name)) continue;
     const period = (build.periods[name] ??= {});
     if (period.inputs === inputs.get(name)) continue;
     period.inputs = inputs.get(name);
     period.staleSince ??= look;
   }
-  if (job.kind === 'keyed-table') observeChanges(job, build, [...sources.values()]);
 }
 
 /** Marks the periods that a new build must copy from the one in use, because they cannot be computed again. */
 export function inherit(job: JobSpec, build: Build, live: Build, look: number): void {
   for (const [name, { inputs = '', version }] of Object.entries(live.periods)) {
-    if (version && isSealed(job, build, name)) build.periods[name] ??= { inputs, staleSince: look };
+    const isKept = name === EXPIRED ? build.history?.hasRows : isSealed(job, build, name);
+    if (version && isKept) build.periods[name] ??= { inputs, staleSince: look };
   }
-}
-
-/** Merging is enough while changes are only added. Once one is taken away or erased, any key may be affected. */
-function observeChanges(job: JobSpec, build: Build, sources: readonly Partitions[]): void {
-  const [partitions, erased] = [sources[0] as Partitions, sources[1]?.get(REST)];
-  const { seen = {}, unmerged } = build.changes ?? {};
-  const now = Object.fromEntries([...partitions].map(([partition, parts]) => [partition, fingerprintOf(parts)]));
-  const changed = Object.keys(now).filter((partition) => now[partition] !== seen[partition]);
-  const hasGrown = Object.entries(seen).every(
-    ([partition, was]) => isSealed(job, build, partition) || hasOnlyGrown(was, partitions.get(partition)),
-  );
-  const wasErased = build.erased;
-  build.erased = erased && fingerprintOf(erased.toSorted());
-  const canMerge = unmerged && hasGrown && build.erased === wasErased;
-  build.changes = { seen: now, unmerged: canMerge ? [...new Set([...unmerged, ...changed])] : undefined };
 }
 
 /**
@@ -75,7 +61,7 @@ export function nextStatement(job: JobSpec, build: Build, look: number, live = b
     case 'check':
       return { kind: 'select', build: build.id, sql: failuresSelect(job) };
     case 'keyed-table':
-      return keyedStatement(job, build, live);
+      return keyedStatement(job, build, live, due[0] as string);
     case 'derived-table': {
       const sealed = due.filter((period) => isSealed(job, build, period));
       if (sealed.length > 0) return replacement(build, sealed, keptPeriods(job, live, sealed));
@@ -84,16 +70,6 @@ export function nextStatement(job: JobSpec, build: Build, look: number, live = b
       return replacement(build, due, periodsSelect(job, filled, known));
     }
   }
-}
-
-function keyedStatement(table: KeyedSpec, build: Build, live: Build): Statement {
-  const [unmerged, hasErased] = [build.changes?.unmerged, build.erased !== undefined];
-  if (!unmerged || table.canLoseChanges) {
-    const kept = build.history?.hasRows ? keptChanges(table, live, build.history.sealedBefore) : undefined;
-    return replacement(build, [REST], newestSelect(table, { kept, hasErased }));
-  }
-  const canPrune = table.isPartitioned && unmerged.length > 0 && unmerged.length <= MOST_LISTED_PARTITIONS;
-  return upsert(build, table, newestSelect(table, { partitions: canPrune ? unmerged : undefined, hasErased }));
 }
 
 /** Notes in a build what a statement has done. `token` is unique to that statement. */
@@ -110,7 +86,7 @@ export function record(job: JobSpec, build: Build, statement: Statement, { resul
       build.periods[name] = { inputs, version };
     }
   }
-  if (statement.kind === 'merge' && build.changes) build.changes.unmerged = [];
+  if (written.includes(REST) && build.changes) build.changes.unmerged = [];
   if (result) {
     const names = result.columns.slice(1);
     build.failures = {

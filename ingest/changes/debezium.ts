@@ -31,7 +31,8 @@ const postgresql: Position = ({ lsn, sequence }, isSnapshot) => {
 };
 
 const binlog: Position = ({ file, pos, row }, isSnapshot) => [
-  wholeNumberAt(String(file).split('.').at(-1), 'The number of source.file'),
+  // A row of a snapshot may have no position.
+  isSnapshot && file === '' ? 0n : wholeNumberAt(String(file).split('.').at(-1), 'The number of source.file'),
   wholeNumberAt(pos, 'source.pos'),
   isSnapshot ? 0n : wholeNumberAt(row ?? 0, 'source.row') + 1n,
 ];

@@ -61,10 +61,17 @@ export function checkBesideChanges(
   faults: Faults,
   { transform, csv }: { readonly transform?: unknown; readonly csv?: unknown },
   { by = CHANGED_AT.name }: Partitioning,
+  uniqueBy: readonly string[],
 ): void {
   for (const [option, value] of Object.entries({ transform, csv })) {
     if (value !== undefined)
       faults.add(`${option} cannot go with changes, which decodes each record itself. Remove it.`);
+  }
+  if (uniqueBy.length > 0 && ![CHANGE_ORDER, CHANGE_OP].every(({ name }) => uniqueBy.includes(name))) {
+    faults.add(
+      `uniqueBy would take different changes of one row for repeats. Remove it, since a keyed table needs none, or add ` +
+        `"${CHANGE_ORDER.name}" and "${CHANGE_OP.name}" to it.`,
+    );
   }
   if (by !== CHANGED_AT.name) {
     faults.add(

@@ -181,7 +181,8 @@ export function stream<const C extends ColumnsInput, F extends Changes = undefin
     every: 'day',
     since: byEventTime ? '2020-01-01' : '2025-01-01',
   }));
-  if (changes) checkBesideChanges(faults, given, partition);
+  const uniqueBy = readUniqueBy(faults, given.uniqueBy, columns, partition);
+  if (changes) checkBesideChanges(faults, given, partition, uniqueBy);
   return {
     kind: 'stream',
     name,
@@ -191,7 +192,7 @@ export function stream<const C extends ColumnsInput, F extends Changes = undefin
     changes,
     tableColumns: [...columns, RECORD_ID, partitionColumn(partition)],
     partition,
-    uniqueBy: readUniqueBy(faults, given.uniqueBy, columns, partition),
+    uniqueBy,
     compact: given.compact ?? false,
     format: given.format ?? 'parquet',
     csv: readCsvOptions(faults, given.csv, given.transform !== undefined),

@@ -1,11 +1,13 @@
 import { isScalar } from '../core/column-types';
+import type { Column } from '../core/columns';
 import { declared, faultsOf, type Table } from '../core/declaration';
+import type { Faults } from '../core/faults';
 import { description, flag, listOf, schedule, text, type Schedule } from '../core/rules';
 import type { Files } from '../files/files';
 import { plainColumns } from '../privacy/erased-changes';
-import { CHANGE_OP, CHANGE_ORDER, UNCHANGED_COLUMNS } from '../streams/changes';
+import { CHANGE_OP, CHANGE_ORDER, CHANGED_AT, UNCHANGED_COLUMNS, type ChangeFormat } from '../streams/changes';
 import type { Stream } from '../streams/stream';
-import { checkedSql, sqlTemplate, verbatim, type Sql } from '../views/sql';
+import { checkedSql, sql, sqlTemplate, verbatim, type Sql } from '../views/sql';
 import { HOURLY, namedColumns, readsClock } from './declaring';
 import { onExpiry, requireOnExpiry, type OnExpiry } from './history';
 import { isBookkeeping } from './names';
@@ -17,10 +19,11 @@ export interface KeyedTableOptions<R> {
   readonly key: readonly (keyof NoInfer<R> & string)[];
   /**
    * The change with the greatest values wins, compared column by column. Null is the least value.
+   * For a stream with `changes`, the database's order breaks ties, and Debezium's take only `changed_at` before it.
    * @default the database's order, for a stream with `changes`. Any other source needs it.
    */
   readonly orderBy?: readonly (keyof NoInfer<R> & string)[];
-  /** A condition on a change that makes it a delete. @default the database's deletes for a stream with `changes`, and otherwise none */
+  /** A condition on a change that makes it a delete. For a stream with `changes`, the database's deletes always count. @default none */
   readonly deletedWhen?: Sql;
   /**
    * Required when a source has `expireAfter`. With 'follow', rows go when those that they were made from expire. With
@@ -40,6 +43,8 @@ export interface KeyedTable<R = unknown> extends Table<R, 'keyed-table'> {
   readonly key: readonly string[];
   readonly orderBy: readonly string[];
   readonly deletedWhen?: Sql;
+  /** Whether a refresh fails once the database's log has started again, which makes its order wrong. */
+  readonly watchesLog: boolean;
   readonly onExpiry?: OnExpiry;
   /** An EventBridge Scheduler expression. */
   readonly schedule: string;
@@ -47,7 +52,25 @@ export interface KeyedTable<R = unknown> extends Table<R, 'keyed-table'> {
   readonly check: boolean;
 }
 
-const DECODED = { orderBy: [CHANGE_ORDER.name], deletedWhen: verbatim(`${CHANGE_OP.name} = 'delete'`) };
+const IS_DELETE = verbatim(`${CHANGE_OP.name} = 'delete'`);
+
+/** A delete that lacks a column of `orderBy` would lose to every change before it. */
+function checkOrderOfChanges(faults: Faults, format: ChangeFormat, orderBy: readonly Column[]): void {
+  for (const column of orderBy.filter((each) => each !== CHANGE_ORDER && each !== CHANGED_AT)) {
+    // PostgreSQL fills in a stand-in such as 0, so `required` would not catch it.
+    if (format === 'debezium') {
+      faults.add(
+        `orderBy names "${column.name}", but a delete may carry nothing except its key. ` +
+          `Remove orderBy, or use ['${CHANGED_AT.name}', '${CHANGE_ORDER.name}'].`,
+      );
+    } else if (!column.required) {
+      faults.add(
+        `orderBy names "${column.name}", which a delete may lack. Remove orderBy, or set required: true on that ` +
+          'column if every delete carries it.',
+      );
+    }
+  }
+}
 
 /**
  * Declares a stored table of the newest change for each key. The order and repeats of delivery do not matter.
@@ -68,14 +91,16 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
     check: flag,
   };
   const given = faults.options('', options, rules, ['from', 'key']);
-  const defaults = given.from?.kind === 'stream' && given.from.changes ? DECODED : undefined;
-  if (given.from && !defaults && options.orderBy === undefined) {
+  const format = given.from?.kind === 'stream' ? given.from.changes?.format : undefined;
+  if (given.from && !format && options.orderBy === undefined) {
     faults.add('orderBy is missing. Name the columns that say which change of a key is the newest.');
   }
   // The table fills in the values that this column lists as left out.
   const columns = (given.from?.columns ?? []).filter((column) => column !== UNCHANGED_COLUMNS);
   const key = namedColumns(faults, 'key', given.key, columns);
-  const orderBy = namedColumns(faults, 'orderBy', given.orderBy ?? defaults?.orderBy, columns);
+  const named = namedColumns(faults, 'orderBy', given.orderBy, columns);
+  if (format) checkOrderOfChanges(faults, format, named);
+  const orderBy = format ? [...new Set([...named, CHANGE_ORDER])] : named;
   for (const column of key.filter(({ required }) => !required)) {
     faults.add(`key names "${column.name}", which may be null. Set required: true on that column.`);
   }
@@ -92,7 +117,8 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
   for (const column of columns.filter((each) => isBookkeeping(each.name))) {
     faults.add(`from has the column "${column.name}", which is the name of a generated column. Rename it.`);
   }
-  const deletedWhen = given.deletedWhen ? checkedSql(faults, 'deletedWhen', given.deletedWhen) : defaults?.deletedWhen;
+  const own = given.deletedWhen && checkedSql(faults, 'deletedWhen', given.deletedWhen);
+  const deletedWhen = !format ? own : own ? sql`${IS_DELETE} OR ${own}` : IS_DELETE;
   if (deletedWhen && (deletedWhen.uses.length > 0 || readsClock(deletedWhen))) {
     faults.add('deletedWhen reads a table or the present time. Use only the columns of the change.');
   }
@@ -106,6 +132,7 @@ export function keyedTable<R>(name: string, options: KeyedTableOptions<R>): Keye
     key: key.map((column) => column.name),
     orderBy: orderBy.map((column) => column.name),
     deletedWhen,
+    watchesLog: format === 'debezium' && given.orderBy === undefined,
     onExpiry: given.onExpiry,
     schedule: given.schedule ?? HOURLY,
     description: given.description,

@@ -21,11 +21,17 @@ const ORDER_PREFIX = 'lakewright_order_';
 /** Holds the order of the change that a keyed table took its `index`th large column from. */
 export const orderColumn = (index: number): string => `${ORDER_PREFIX}${index}`;
 
+/** While a keyed table is computed: a change's own order, and the time of its key's latest change. */
+export const OWN_ORDER = `${ORDER_PREFIX}own`;
+export const LATEST = `${ORDER_PREFIX}latest`;
+
 export const isBookkeeping = (name: string): boolean =>
   BOOKKEEPING_COLUMNS.includes(name) || name.startsWith(ORDER_PREFIX);
 
 /** The period of the rows that belong to no other. A table that is not incremental has only this one. */
 export const REST = 'rest';
+/** The period in which a keyed table keeps the newest expired change of each key. Readers do not see it. */
+export const EXPIRED = 'expired';
 
 /** The Iceberg table of one build. No declared name has two underscores in a row. */
 export const buildName = ({ name }: Named, build: string): string => `${name}__${build}`;

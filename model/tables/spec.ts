@@ -2,7 +2,7 @@ import type { ColumnType, Field } from '../core/column-types';
 import type { Declaration } from '../core/declaration';
 import { digestOf } from '../core/digest';
 import type { Layout } from '../core/layout';
-import { PARTITION_KEY, partitionColumn } from '../core/partitioning';
+import { PARTITION_KEY } from '../core/partitioning';
 import { SOURCE_FILE, type Files } from '../files/files';
 import { catalogColumns, SOURCE_LINE } from '../files/row-numbers';
 import { distinctName, isView, storedSources } from '../platform/catalog';
@@ -77,11 +77,12 @@ export interface KeyedSpec extends CommonSpec {
   readonly key: readonly string[];
   /** `orderBy`, and then the columns that break its ties. */
   readonly order: readonly string[];
-  /** Generated columns of the source that are stored for `order` and for `history`. */
+  /** Generated columns of the source that are stored for `order`. */
   readonly carried: readonly Field[];
   /** Columns that a change may leave out. Each comes from the newest change that has it, whose order is in `order`. */
   readonly large: readonly { readonly name: string; readonly order: string }[];
   readonly deletedWhen: string;
+  readonly watchesLog: boolean;
   /** Present if a change can be erased while others of its key stay. The second source then has the erased ones. */
   readonly outline?: ChangeOutline;
 }
@@ -187,7 +188,7 @@ function querySpec(query: Sql): QuerySpec {
 const FIXED_SIZE: readonly ColumnType['kind'][] = ['boolean', 'int', 'bigint', 'double', 'date', 'timestamp'];
 
 function keyedPart(table: KeyedTable): Own<KeyedSpec> {
-  const { kind, from, key, orderBy, deletedWhen, onExpiry } = table;
+  const { kind, from, key, orderBy, deletedWhen, watchesLog } = table;
   const ties: Readonly<Record<typeof from.kind, readonly string[]>> = {
     // A stream has no order of its own, so a delete wins a tie. An erased change loses it.
     stream: [DELETED, RECORD_ID.name],
@@ -197,8 +198,6 @@ function keyedPart(table: KeyedTable): Own<KeyedSpec> {
   const carried = [RECORD_ID, SOURCE_FILE, SOURCE_LINE].filter(
     ({ name }) => ties[from.kind].includes(name) && !from.columns.some((column) => column.name === name),
   );
-  // The partition of a row's change tells whether the row is history.
-  if (onExpiry === 'keep' && from.partition) carried.push(partitionColumn(from.partition));
   const isDebezium = from.kind === 'stream' && from.changes?.format === 'debezium';
   const large = from.columns.filter(
     (column) =>
@@ -216,6 +215,7 @@ function keyedPart(table: KeyedTable): Own<KeyedSpec> {
     order: [...orderBy, ...ties[from.kind]],
     carried: carried.map(({ name, type }) => ({ name, type })),
     deletedWhen: deletedWhen ? renderSql(deletedWhen) : 'false',
+    watchesLog,
     outline: outlineOf(table),
   };
 }

@@ -54,8 +54,15 @@ export interface Build {
   readonly columns: readonly Field[];
   isCreated?: boolean;
   readonly periods: Record<string, PeriodState>;
-  /** For a keyed table: each partition's fingerprint as last seen, and those with changes to merge, if merging is enough. */
-  changes?: { seen: Record<string, string>; unmerged?: string[] };
+  /** For a keyed table. */
+  changes?: {
+    /** Each partition's fingerprint as last seen. */
+    seen: Record<string, string>;
+    /** The partitions with changes to merge, if merging is enough. */
+    unmerged?: string[];
+    /** The first and the last of the partitions that have expired and are still there. */
+    due?: [first: string, last: string];
+  };
   /** For a keyed table: the fingerprint of its source's erased changes, once there are any. */
   erased?: string;
   /** For the copy of a stream: the last partition up to which it was whole at the end of a refresh. */

@@ -1,9 +1,10 @@
 import { hiveType, isScalar, type Field } from '../../model/core/column-types';
 import { quoteName } from '../../model/core/sql-text';
-import { buildName, DELETED } from '../../model/tables/names';
+import { buildName } from '../../model/tables/names';
 import type { Build } from '../../model/tables/state';
 import { externalName, USERS } from '../../model/warehouse/names';
 import type { IcebergViewSpec } from '../../model/warehouse/view-spec';
+import { visibleRows } from '../tables/statements';
 import { tableName } from './books';
 import type { Dialect } from './dialect';
 
@@ -36,8 +37,7 @@ export function buildSelect(dialect: Dialect, { source, columns }: IcebergViewSp
     return `CAST(${value} AS ${dialect.type({ type })}) AS ${quoteName(name)}`;
   });
   if (!build) return `SELECT ${selected.join(', ')} WHERE false`;
-  const filter = stored(DELETED) ? ` WHERE NOT ${DELETED}` : '';
-  return `SELECT ${selected.join(', ')} FROM ${externalName(buildName({ name: source }, build.id))}${filter}`;
+  return `SELECT ${selected.join(', ')} FROM ${externalName(buildName({ name: source }, build.id))}${visibleRows(build)}`;
 }
 
 export const dropView = (name: string): string => `DROP VIEW IF EXISTS ${tableName(name)}`;

@@ -1,7 +1,7 @@
 import { trinoType, type Field } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { LINE, type ChangeOutline } from '../../model/privacy/erased-changes';
-import { CHANGE_ORDER } from '../../model/streams/changes';
+import { DELETED } from '../../model/tables/names';
 import type { KeyedSpec, Source } from '../../model/tables/spec';
 
 /**
@@ -10,7 +10,7 @@ import type { KeyedSpec, Source } from '../../model/tables/spec';
  * @param changes a FROM clause with the changes at hand.
  */
 export function erasedDeletes(table: KeyedSpec, changes: string): string {
-  const { sources, key, columns, carried, large } = table;
+  const { sources, key, columns, carried } = table;
   const { salt, hashed, plain } = table.outline as ChangeOutline;
   const item = (path: string): string => `json_extract_scalar(e.${LINE}, '$.${path}')`;
   const noted = ({ name, type }: Field): string => {
@@ -19,7 +19,7 @@ export function erasedDeletes(table: KeyedSpec, changes: string): string {
   };
   const valueOf = (column: Field): string =>
     key.includes(column.name) ? `k.${quoteName(column.name)}` : noted(column);
-  const values = [...columns.map(valueOf), ...carried.map(noted), ...large.map(() => noted(CHANGE_ORDER))];
+  const values = [...columns, ...carried].map((column) => `${valueOf(column)} AS ${quoteName(column.name)}`);
   const parts = hashed.map(({ name }) => `lower(to_hex(to_utf8(CAST(k.${quoteName(name)} AS varchar))))`);
   const matches = [
     `${item('hash')} = lower(to_hex(sha256(to_utf8(${[quoteText(salt), ...parts].join(" || ' ' || ")}))))`,
@@ -30,7 +30,7 @@ export function erasedDeletes(table: KeyedSpec, changes: string): string {
     ),
     `${item(`columns[${hashed.length + plain.length}]`)} IS NULL`,
   ];
-  return `SELECT ${values.join(', ')}, CAST(NULL AS boolean)
+  return `SELECT ${values.join(', ')}, CAST(NULL AS boolean) AS ${DELETED}
 FROM (SELECT DISTINCT ${key.map(quoteName).join(', ')} ${changes}) k
 JOIN ${quoteName((sources[1] as Source).relation)} e ON ${matches.join(' AND ')}`;
 }

@@ -1,10 +1,7 @@
 import { trinoType, type Field } from '../../model/core/column-types';
-import { PARTITION_KEY } from '../../model/core/partitioning';
 import { quoteName, quoteText } from '../../model/core/sql-text';
-import { CHANGE_ORDER } from '../../model/streams/changes';
 import type { HistorySpec } from '../../model/tables/history';
-import { buildName, DELETED, PERIOD, WIPE } from '../../model/tables/names';
-import { periodAt } from '../../model/tables/periods';
+import { buildName, DELETED, EXPIRED, PERIOD } from '../../model/tables/names';
 import type { DerivedSpec, KeyedSpec, TableSpec } from '../../model/tables/spec';
 import type { Build } from '../../model/tables/state';
 import { textList } from './select';
@@ -29,23 +26,8 @@ export function keptPeriods(table: DerivedSpec, from: Build, periods: readonly s
   return `SELECT ${values.join(', ')} FROM ${quoteName(buildName(table, from.id))} WHERE ${PERIOD} IN (${textList(periods)})`;
 }
 
-/**
- * A keyed table's stored rows as changes, for `newestSelect`. A row whose change has expired stands in for that change.
- * Any other row is marked as wiped: it only lends the large values that no remaining change includes.
- */
-export function keptChanges(table: KeyedSpec, from: Build, sealedBefore: number): string {
-  const { every, catchAll } = table.history as HistorySpec;
-  const tests = [
-    `${PARTITION_KEY} < ${quoteText(periodAt(sealedBefore, every))}`,
-    ...(catchAll ? [`${PARTITION_KEY} <> ${quoteText(catchAll)}`] : []),
-  ];
-  const isSealed = `(${tests.join(' AND ')})`;
-  const values = [
-    ...keptValues(table, from, [...table.columns, ...table.carried]),
-    ...table.large.map(({ order }) => `CASE WHEN ${isSealed} THEN ${CHANGE_ORDER.name} ELSE '' END AS ${order}`),
-    DELETED,
-    `NOT ${isSealed} AS ${WIPE}`,
-  ];
-  const filter = table.large.length > 0 ? '' : ` WHERE ${isSealed}`;
-  return `SELECT ${values.join(', ')} FROM ${quoteName(buildName(table, from.id))}${filter}`;
+/** The newest expired change of each key, from a keyed table's build, for `newestSelect`. */
+export function keptChanges(table: KeyedSpec, from: Build): string {
+  const values = [...keptValues(table, from, [...table.columns, ...table.carried]), DELETED];
+  return `SELECT ${values.join(', ')} FROM ${quoteName(buildName(table, from.id))} WHERE ${PERIOD} = ${quoteText(EXPIRED)}`;
 }

@@ -1,13 +1,12 @@
 import type { Field } from '../../model/core/column-types';
-import { PARTITION_KEY, PERIOD_FORMATS, type Period } from '../../model/core/partitioning';
+import { PERIOD_FORMATS, type Period } from '../../model/core/partitioning';
 import { quoteName, quoteText } from '../../model/core/sql-text';
-import { CHANGE_ORDER, UNCHANGED_COLUMNS } from '../../model/streams/changes';
 import type { Incremental } from '../../model/tables/derived-table';
-import { DELETED, PERIOD, RANK, REST, WIPE } from '../../model/tables/names';
+import { PERIOD, RANK, REST } from '../../model/tables/names';
 import { rangesOf, spanOf, widened, type Span } from '../../model/tables/periods';
-import type { CheckSpec, DerivedSpec, KeyedSpec, Source } from '../../model/tables/spec';
+import type { CheckSpec, DerivedSpec, Source } from '../../model/tables/spec';
 import { castList } from '../../model/views/view';
-import { erasedDeletes } from './erased-changes';
+import { orStop } from './stops';
 
 export const nameList = (columns: readonly Pick<Field, 'name'>[], alias = ''): string =>
   columns.map(({ name }) => alias + quoteName(name)).join(', ');
@@ -104,53 +103,19 @@ export function periodsSelect(table: DerivedSpec, periods: readonly string[], kn
     : PERIOD;
   const withPeriod = `SELECT *, ${periodOf(incremental)} AS ${PERIOD} FROM (${rows})`;
   const placed = `SELECT ${nameList(table.columns)}, ${period} AS ${PERIOD} FROM (${withPeriod})`;
-  return `SELECT * FROM (${placed}) WHERE ${periods.length > 0 ? `${PERIOD} IN (${textList(periods)})` : 'false'}`;
+  const isWanted = periods.length > 0 ? `${PERIOD} IN (${textList(periods)})` : 'false';
+  if (!hasOnlyDatedRows(table)) return `SELECT * FROM (${placed}) WHERE ${isWanted}`;
+  // The stop is in the select list, because an engine may test a filter before those of the user's SQL.
+  const by = quoteName(incremental.by);
+  const dateOrStop = `CASE WHEN ${orStop('true', `${by} IS NULL`, 'lakewright_no_period')} THEN ${by} END AS ${by}`;
+  const values = table.columns.map(({ name }) => (name === incremental.by ? dateOrStop : quoteName(name)));
+  return `SELECT ${values.join(', ')}, ${PERIOD} FROM (${placed}) WHERE ${isWanted} OR ${by} IS NULL`;
 }
 
-interface Changes {
-  /** @default all */
-  readonly partitions?: readonly string[];
-  /** Further changes: see `keptChanges`. */
-  readonly kept?: string;
-  readonly hasErased?: boolean;
-}
-
-/** The newest change of each key, deletes included. */
-export function newestSelect(table: KeyedSpec, { partitions, kept, hasErased }: Changes = {}): string {
-  const { sources, key, order, large, deletedWhen } = table;
-  const columns = [...table.columns, ...table.carried];
-  const conditions = [
-    // Rows that landed before the key became required may have none.
-    ...key.map((name) => `${quoteName(name)} IS NOT NULL`),
-    ...(partitions ? [`${PARTITION_KEY} IN (${textList(partitions)})`] : []),
-  ];
-  // The suffix sorts before all else in an order, so it only makes a value win a tie with an erased one.
-  const ownOrder = `${CHANGE_ORDER.name}${table.outline ? " || '!'" : ''}`;
-  const orders = large.map(({ name, order }) => {
-    const isLeftOut = `contains(${UNCHANGED_COLUMNS.name}, ${quoteText(name)})`;
-    return `CASE WHEN ${isLeftOut} THEN NULL ELSE ${ownOrder} END AS ${order}`;
-  });
-  const from = `FROM ${quoteName((sources[0] as Source).relation)} WHERE ${conditions.join(' AND ')}`;
-  const landed = `SELECT ${[nameList(columns), ...orders].join(', ')}, coalesce((${deletedWhen}\n), false) AS ${DELETED}
-${from}${hasErased ? `\nUNION ALL ${erasedDeletes(table, from)}` : ''}`;
-  const changes = kept ? `SELECT *, false AS ${WIPE} FROM (${landed}) UNION ALL ${kept}` : landed;
-  const wiped = kept ? [WIPE] : [];
-
-  const ofKey = `PARTITION BY ${key.map(quoteName).join(', ')}`;
-  const values = columns.map(({ name }) => {
-    const own = large.find((column) => column.name === name);
-    return own ? `max_by(${quoteName(name)}, ${own.order}) OVER (${ofKey}) AS ${quoteName(name)}` : quoteName(name);
-  });
-  const newestFirst = [...wiped, ...order.map((name) => `${quoteName(name)} DESC NULLS LAST`)].join(', ');
-  const ranked = [
-    ...values,
-    ...large.map(({ order }) => `max(${order}) OVER (${ofKey}) AS ${order}`),
-    DELETED,
-    ...wiped,
-    `row_number() OVER (${ofKey} ORDER BY ${newestFirst}) AS ${RANK}`,
-  ];
-  const stored = [nameList(columns), ...large.map(({ order }) => order), DELETED, `'${REST}' AS ${PERIOD}`];
-  return `SELECT ${stored.join(', ')} FROM (SELECT ${ranked.join(', ')} FROM (${changes})) WHERE ${RANK} = 1${kept ? ` AND NOT ${WIPE}` : ''}`;
+/** Whether each row that it reads by range has a time. A row without a period then depends on which periods were read. */
+function hasOnlyDatedRows({ sources, incremental }: DerivedSpec): boolean {
+  const partitions = sources.flatMap((source) => rangedPartition(source, incremental) ?? []);
+  return partitions.length > 0 && partitions.every(({ catchAll }) => catchAll === undefined);
 }
 
 export const SAMPLE_ROWS = 10;

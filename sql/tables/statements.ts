@@ -2,7 +2,7 @@ import { hiveType, trinoType, type Field } from '../../model/core/column-types';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { buildName, currentName, DELETED, landedName, PERIOD, REST, WIPE } from '../../model/tables/names';
-import type { DerivedSpec, JobSpec, KeyedSpec, TableSpec } from '../../model/tables/spec';
+import type { DerivedSpec, JobSpec, TableSpec } from '../../model/tables/spec';
 import type { Build, Merge, Statement } from '../../model/tables/state';
 import { castList } from '../../model/views/view';
 import { nameList, textList } from './select';
@@ -16,7 +16,7 @@ export function storedColumns(job: JobSpec): Field[] {
   return [...job.columns, ...job.carried, ...orders, { name: DELETED, type: { kind: 'boolean' } }, textColumn(PERIOD)];
 }
 
-const insertion = (columns: readonly Field[]): string =>
+export const insertion = (columns: readonly Field[]): string =>
   `INSERT (${nameList(columns)}) VALUES (${nameList(columns, 's.')})`;
 
 /** Replaces the rows of some periods in one commit, also where `rows` has none for a period. */
@@ -29,42 +29,6 @@ UNION ALL SELECT true, ${orders.join(', ')} FROM (VALUES ${textList(periods)}) A
 WHEN MATCHED THEN DELETE
 WHEN NOT MATCHED AND NOT s.${WIPE} THEN ${insertion(columns)}`;
   return { kind: 'merge', build: id, columns, periods, keepsRows: false, source, clauses };
-}
-
-/** Whether the change `s` comes after the stored row `t`. Null is the least value. */
-function isNewer([first, ...others]: readonly string[]): string {
-  const [change, stored] = ['s', 't'].map((alias) => `${alias}.${quoteName(first as string)}`);
-  const tie = others.length > 0 ? ` OR (${change} IS NOT DISTINCT FROM ${stored} AND ${isNewer(others)})` : '';
-  return `(${change} > ${stored} OR (${stored} IS NULL AND ${change} IS NOT NULL)${tie})`;
-}
-
-/** Keeps the newer of each change and its key's stored row. `changes` has each key once. */
-export function upsert({ id, columns }: Build, { key, order, large }: KeyedSpec, changes: string): Merge {
-  const filled = large.flatMap((column) => [column.name, column.order].map((name) => ({ name, order: column.order })));
-  const fills = filled.map(({ name, order }) => {
-    const column = quoteName(name);
-    return `${column} = CASE WHEN ${isNewer([order])} THEN s.${column} ELSE t.${column} END`;
-  });
-  const others = columns
-    .filter(({ name }) => name !== PERIOD && !key.includes(name) && !filled.some((each) => each.name === name))
-    .map(({ name }) => `${quoteName(name)} = s.${quoteName(name)}`);
-  const hasNewerValue = large.map((column) => isNewer([column.order])).join(' OR ');
-  const clauses = [
-    `ON ${key.map((name) => `t.${quoteName(name)} = s.${quoteName(name)}`).join(' AND ')}`,
-    `WHEN MATCHED AND ${isNewer(order)} THEN UPDATE SET ${[...others, ...fills].join(', ')}`,
-    // A late change can hold the value that a newer one left out.
-    ...(large.length > 0 ? [`WHEN MATCHED AND (${hasNewerValue}) THEN UPDATE SET ${fills.join(', ')}`] : []),
-    `WHEN NOT MATCHED THEN ${insertion(columns)}`,
-  ];
-  return {
-    kind: 'merge',
-    build: id,
-    columns,
-    periods: [REST],
-    keepsRows: true,
-    source: changes,
-    clauses: clauses.join('\n'),
-  };
 }
 
 export function mergeSql(table: string, { source, clauses }: Pick<Merge, 'source' | 'clauses'>): string {
@@ -110,6 +74,10 @@ UNION ALL ${landed} WHERE ${PARTITION_KEY} > ${last}`;
   return { sql, columns };
 }
 
+/** A WHERE clause, if the build needs one. It hides a keyed table's deletes and its expired changes. */
+export const visibleRows = ({ columns }: Build): string =>
+  columns.some(({ name }) => name === DELETED) ? ` WHERE NOT ${DELETED} AND ${PERIOD} = ${quoteText(REST)}` : '';
+
 /** The view that has a table's name. */
 export function declaredView(table: Pick<TableSpec, 'name' | 'columns'>): string {
   return `SELECT ${castList(table.columns)} FROM ${quoteName(currentName(table))}`;
@@ -132,7 +100,6 @@ export function currentView(
     ...(stored.length > 0 ? [castList(stored)] : []),
     ...unbuilt.map(({ name, type }) => `CAST(NULL AS ${trinoType(type)}) AS ${quoteName(name)}`),
   ];
-  const filter = stored.some(({ name }) => name === DELETED) ? ` WHERE NOT ${DELETED}` : '';
-  const from = build ? `FROM ${quoteName(buildName(table, build.id))}${filter}` : 'WHERE false';
+  const from = build ? `FROM ${quoteName(buildName(table, build.id))}${visibleRows(build)}` : 'WHERE false';
   return { sql: `SELECT ${selected.join(', ')} ${from}`, columns: [...stored, ...unbuilt] };
 }

@@ -174,4 +174,29 @@ test('a keyed table keeps a large value that only an expired change included', a
   await lake.expire();
   await lake.refresh({ full: true });
   expect(await lake.rows('SELECT note, n FROM rows_now')).toEqual([['long', 2]]);
+
+  // As after a change that starts the stream's table empty.
+  await lake.target.store('lake').delete(await lake.keys('tables/changes/'));
+  await lake.refresh();
+  await rebuildStream(lake.target, changes, {});
+  await lake.refresh();
+  expect(await lake.rows('SELECT note, n FROM rows_now')).toEqual([['long', 2]]);
+});
+
+test('a key goes back to its expired change when a later one is taken away, also in a new build', async () => {
+  const kept = keyedTable('kept', { from: events, key: ['id'], orderBy: ['n'], onExpiry: 'keep' });
+  const lake = await filled([kept]);
+  const rows = async (request?) => {
+    await lake.refresh(request);
+    return (await lake.rows('SELECT n FROM kept ORDER BY id')).flat();
+  };
+  await lake.expire();
+  await send(lake, [[2, 20, '19']]);
+  expect(await rows({ full: true })).toEqual([4, 20, 8]);
+  today('2025-03-21');
+  await lake.expire();
+  await send(lake, [[1, 40, '19']]);
+  expect(await rows()).toEqual([40, 20, 8]);
+  await rebuildStream(lake.target, events, { exclude: 'n >= 20' });
+  expect(await rows()).toEqual([4, 2, 8]);
 });

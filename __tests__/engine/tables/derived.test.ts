@@ -243,3 +243,20 @@ test('an incremental table with a double equals its full SELECT, to nine digits'
   const [{ job, state }] = await refresh(lake.target);
   expect(await firstDifference(lake.target, job, state.live)).toBeUndefined();
 });
+
+test('a row without a period fails the refresh of a table over a stream, unless the SQL leaves it out', async () => {
+  const orders = stream('orders', { columns: { at: 'date', shipped: 'date' }, partition: { by: 'at' } });
+  const shipments = (name, filter) =>
+    derivedTable(name, {
+      columns: { shipped: 'date', n: 'int' },
+      sql: sql`SELECT shipped, count(*) AS n FROM ${orders} WHERE ${filter} GROUP BY 1`,
+      incremental: { by: 'shipped' },
+    });
+  const tables = [shipments('every', true), shipments('sent', sql`shipped IS NOT NULL`)];
+  const lake = tableLake({ datasets: [orders], tables });
+  await lake.deliver(orders, [{ at: '2025-06-01' }, { at: '2025-06-01', shipped: '2025-06-01' }]);
+  expect(await lake.refresh()).toEqual([
+    expect.stringMatching(/^every: failed: Its SQL gives a row whose incremental.by is null/),
+    'sent: built',
+  ]);
+});

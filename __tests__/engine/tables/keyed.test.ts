@@ -108,3 +108,62 @@ test('in a file set, a tie goes to the later file and then to the later line', a
   await land('c', "(2, 'shipped', 1)");
   expect(await lake.rows('SELECT status FROM orders ORDER BY id')).toEqual([['delivered'], ['shipped'], ['placed']]);
 });
+
+describe('a stream of changes', () => {
+  const changes = stream('changes', { changes: 'debezium', columns: { id, size: 'int', note: 'string' } });
+  const tableOf = (options) => keyedTable('orders', { from: changes, key: ['id'], ...options });
+  const lakeWith = (options, folder?) => tableLake({ datasets: [changes], tables: [tableOf(options)] }, folder);
+  const change = (id, position, time, note, change_op = 'update') => ({
+    id,
+    size: position,
+    note,
+    change_op,
+    change_order: `${position}`,
+    changed_at: `2024-01-${time}:00:00`,
+    unchanged_columns: note === undefined ? ['note'] : null,
+  });
+  const [before, after] = [[change(1, 8, '01 00', 'old')], [change(1, 1, '03 00', 'new'), change(1, 2, '04 00')]];
+
+  test.each([
+    ['together', [[...before, ...after]]],
+    ['in turn', [before, after]],
+    ['in reverse', [after, before]],
+  ])('whose log starts again fails the refresh, and the advice mends it: %s', async (_name, deliveries) => {
+    const lake = lakeWith({});
+    const timed = lakeWith({ orderBy: ['changed_at', 'change_order'] });
+    let outcome;
+    for (const rows of deliveries) {
+      for (const each of [lake, timed]) await each.deliver(changes, rows);
+      [outcome] = await Promise.all([lake.refresh(), timed.refresh()]);
+    }
+    expect(outcome).toEqual([expect.stringMatching(/^orders: failed: A change.*\['changed_at', 'change_order'\]\.$/)]);
+    expect(await timed.rows('SELECT size, note FROM orders')).toEqual([[2, 'new']]);
+  });
+
+  test("is not stopped by a slow statement, by a snapshot without a position, or under the user's own order", async () => {
+    const lake = lakeWith({});
+    await lake.deliver(changes, [change(1, 8, '01 00', 'slow'), change(2, 8, '01 00', 'logged')]);
+    await lake.refresh();
+    await lake.deliver(changes, [change(1, 7, '02 00', 'quick'), change(2, 0, '09 00', 'logged', 'insert')]);
+    expect([await lake.refresh(), await lake.refresh({ full: true })]).toEqual([
+      ['orders: refreshed'],
+      ['orders: built'],
+    ]);
+    await lake.deliver(changes, after);
+    const own = lakeWith({ orderBy: ['change_order'] }, lake.folder);
+    await own.refresh();
+    expect(await own.rows('SELECT note FROM orders ORDER BY id')).toEqual([['slow'], ['logged']]);
+  });
+
+  test("loses the database's deletes as well as those of deletedWhen", async () => {
+    const lake = lakeWith({ deletedWhen: sql`note = 'archived' -- a soft delete` });
+    const rows = [
+      change(1, 1, '01 00', null, 'delete'),
+      change(2, 1, '01 00', 'archived'),
+      change(3, 1, '01 00', null),
+    ];
+    await lake.deliver(changes, rows);
+    await lake.refresh();
+    expect(await lake.rows('SELECT id FROM orders')).toEqual([[3]]);
+  });
+});

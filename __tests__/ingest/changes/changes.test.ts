@@ -138,6 +138,7 @@ describe('Debezium', () => {
     expectOrdered(
       'debezium',
       at('mysql', [
+        ['r', { file: '', pos: 0, row: 0 }],
         ['r', { file: 'bin.999999', pos: 90, row: 0 }],
         ['u', { file: 'bin.999999', pos: 90, row: 0 }],
         ['u', { file: 'bin.999999', pos: 90, row: 1 }],
