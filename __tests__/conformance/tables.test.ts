@@ -276,41 +276,6 @@ test('a derived and a keyed table keep their history through the loss of its row
   ]);
 });
 
-test('a statement stops itself at a log that starts again and at a row without a period, and at nothing else', async () => {
-  const columns = { id: { type: 'bigint', required: true }, note: 'string' };
-  const log = stream('log', { changes: 'debezium', columns, partition: { by: 'changed_at', since: '2026-01-01' } });
-  const days = (name, filter) =>
-    derivedTable(name, {
-      columns: { day: 'date', n: 'bigint' },
-      sql: sql`SELECT day, count(*) AS n FROM (SELECT if(note <> 'late', date(changed_at)) AS day FROM ${log}) WHERE ${filter} GROUP BY 1`,
-      incremental: { by: 'day' },
-    });
-  const added = [
-    keyedTable('logged', { from: log, key: ['id'] }),
-    keyedTable('timed', { from: log, key: ['id'], orderBy: ['changed_at', 'change_order'] }),
-    days('all_days', true),
-    days('known_days', sql`day IS NOT NULL`),
-  ];
-  const { datasets, tables, ...others } = listsWith(typed('people'));
-  stack = await world.apply({ ...others, datasets: [...datasets, log], tables: [...tables, ...added] });
-  const jobs = added.map(({ name }) => name);
-  const update = (note, change_order, changed_at) => ({ id: 1, note, change_op: 'update', change_order, changed_at });
-  await deliver(world.bucket, layout, log, [update('early', '8', '2026-03-01 00:00:00')]);
-  expect((await world.run({ jobs })).cause).toBeUndefined();
-  await deliver(world.bucket, layout, log, [update('late', '1', '2026-03-05 00:00:00')]);
-  for (const full of [false, true]) {
-    await world.run({ jobs, full });
-    const states = await Promise.all(jobs.map((job) => readState(world.bucket, job)));
-    expect(states.map(({ outcome }) => outcome.reason)).toEqual([
-      STOPS.lakewright_log_restarted,
-      undefined,
-      STOPS.lakewright_no_period,
-      undefined,
-    ]);
-  }
-  expect(await onTrino('SELECT note FROM timed')).toEqual([['late']]);
-});
-
 test("the function's role is granted each of its own calls", () => {
   const role = roleStatements(stack, 'tables-writer-role');
   const needs = world.calls.flatMap(({ service, operation, input, method, bucket, key, query, deleted }) => {
@@ -395,4 +360,39 @@ test("a file's erased change keeps its place among ties, before and after the fi
   expect(await held()).toEqual(['2,bob', '3,bob']);
   await rebuildFiles(lake.target, moves, { lake: lake.folder });
   expect(await held()).toEqual(['2,bob', '3,bob']);
+});
+
+test('a statement stops itself at a log that starts again and at a row without a period, and at nothing else', async () => {
+  const columns = { id: { type: 'bigint', required: true }, note: 'string' };
+  const log = stream('log', { changes: 'debezium', columns, partition: { by: 'changed_at', since: '2026-01-01' } });
+  const days = (name, filter) =>
+    derivedTable(name, {
+      columns: { day: 'date', n: 'bigint' },
+      sql: sql`SELECT day, count(*) AS n FROM (SELECT if(note <> 'late', date(changed_at)) AS day FROM ${log}) WHERE ${filter} GROUP BY 1`,
+      incremental: { by: 'day' },
+    });
+  const added = [
+    keyedTable('logged', { from: log, key: ['id'] }),
+    keyedTable('timed', { from: log, key: ['id'], orderBy: ['changed_at', 'change_order'] }),
+    days('all_days', true),
+    days('known_days', sql`day IS NOT NULL`),
+  ];
+  const { datasets, tables, ...others } = listsWith(typed('people'));
+  stack = await world.apply({ ...others, datasets: [...datasets, log], tables: [...tables, ...added] });
+  const jobs = added.map(({ name }) => name);
+  const update = (note, change_order, changed_at) => ({ id: 1, note, change_op: 'update', change_order, changed_at });
+  await deliver(world.bucket, layout, log, [update('early', '8', '2026-03-01 00:00:00')]);
+  expect((await world.run({ jobs })).cause).toBeUndefined();
+  await deliver(world.bucket, layout, log, [update('late', '1', '2026-03-05 00:00:00')]);
+  for (const full of [false, true]) {
+    await world.run({ jobs, full });
+    const states = await Promise.all(jobs.map((job) => readState(world.bucket, job)));
+    expect(states.map(({ outcome }) => outcome.reason)).toEqual([
+      STOPS.lakewright_log_restarted,
+      undefined,
+      STOPS.lakewright_no_period,
+      undefined,
+    ]);
+  }
+  expect(await onTrino('SELECT note FROM timed')).toEqual([['late']]);
 });
