@@ -9,10 +9,10 @@ import { streamDialect } from '../../ingest/records/csv-records';
 import { csvLayout, CsvTable, type CsvLayout } from '../../ingest/records/csv-table';
 import { plainCsv, plainJson, PlainRow, type PlainRowAt } from '../../ingest/records/plain-rows';
 import { Unreadable } from '../../ingest/records/unreadable';
-import { XmlRows } from '../../ingest/records/xml-rows';
+import type { XmlRules } from '../../ingest/records/xml-layout';
+import { xmlInputsInBlocks, xmlRules } from '../../ingest/records/xml-reader';
 import { tryParse } from '../../ingest/values/json';
 import { FileFault } from '../../ingest/values/refusal';
-import type { Column } from '../../model/core/columns';
 import { LakewrightError, messageOf, missingFile } from '../../model/core/errors';
 import { show } from '../../model/core/text';
 import type { ReadOptions } from '../../model/files/read-options';
@@ -180,13 +180,15 @@ async function* rewrappedRecords(blocks: AsyncIterable<Buffer>, rowsAt: string):
 const asRecord = (row: object): FileRecord =>
   row instanceof Unreadable ? { data: unreadableAsRecord(row) } : objectRecord(JSON.stringify(row), row);
 
-async function* xmlRecords(blocks: AsyncIterable<Buffer>, columns?: readonly Column[]): AsyncIterable<FileRecord[]> {
-  const [rows, decoder] = [new XmlRows(columns), new TextDecoder('utf-8', { fatal: true })];
-  for await (const block of blocks) {
-    yield rows.push(decoder.decode(block, { stream: true })).map(asRecord);
-    if (rows.pendingCharacters > LONGEST_UNFINISHED) throw neverEnds('one row');
-  }
-  yield rows.push(decoder.decode(), true).map(asRecord);
+async function* textOf(blocks: AsyncIterable<Buffer>): AsyncIterable<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  for await (const block of blocks) yield decoder.decode(block, { stream: true });
+  // Throws if the file ends within a character.
+  decoder.decode();
+}
+
+async function* xmlRecords(content: () => AsyncIterable<Buffer>, rules: XmlRules): AsyncIterable<FileRecord[]> {
+  for await (const inputs of xmlInputsInBlocks(() => textOf(content()), rules)) yield inputs.map(asRecord);
 }
 
 /** Whole lines, a few at a time. Rows that are cut so die young, which spares the garbage collector most of its work. */
@@ -245,7 +247,7 @@ async function recordsOf(path: string, stream: Stream, findsPlain: boolean): Pro
       if (isWrapped(rowsAt)) return rewrappedRecords(content(), rowsAt);
       return jsonRecords(content(), isFast ? stream : undefined);
     case 'xml':
-      return xmlRecords(content(), isTransformed ? undefined : stream.columns);
+      return xmlRecords(content, xmlRules(stream, isTransformed));
     case 'csv': {
       const layout = layoutOf(head, stream, isTransformed);
       return csvRecords(content, new CsvTable(layout, isFast ? plainCsv(stream, layout) : undefined));

@@ -9,7 +9,7 @@ import { JsonSplitter, UNCLOSED_ARRAY } from '../../ingest/formats/json-splitter
 import { isLogsMessage, logInputs } from '../../ingest/records/cloudwatch-logs';
 import { CsvRecords } from '../../ingest/records/csv-records';
 import { Unreadable } from '../../ingest/records/unreadable';
-import { XmlRows } from '../../ingest/records/xml-rows';
+import { xmlInputs, xmlRules } from '../../ingest/records/xml-reader';
 import type { RowConverter } from '../../ingest/values/convert';
 import { parseExact, type JsonParser } from '../../ingest/values/json';
 import { unreadableFrom } from './input';
@@ -160,7 +160,7 @@ export class RecordReader {
       case 'json':
         return this.jsonRows(text, parseJson);
       case 'xml':
-        return new XmlRows(this.converter && this.rules.columns).push(text, true);
+        return xmlInputs(text, xmlRules(this.rules, !this.converter));
       case 'csv':
         return this.csv.read(text);
     }

@@ -7,10 +7,9 @@ export interface XmlElement {
   readonly name: string;
   readonly attributes: readonly (readonly [name: string, value: string])[];
   children: XmlElement[];
+  /** Stays true when its children have been read and removed. */
+  hasChildren: boolean;
   text: string;
-  closed: boolean;
-  /** The first error found inside it. */
-  fault?: string;
 }
 
 export type TypeFinder = (name: string) => ColumnType | undefined;
@@ -33,9 +32,16 @@ export function typeFinder(fields: readonly Field[]): TypeFinder {
   return (name) => find(name)?.type;
 }
 
-export const isLeaf = ({ children, attributes }: XmlElement): boolean => children.length + attributes.length === 0;
+export const isLeaf = ({ hasChildren, attributes }: XmlElement): boolean => !hasChildren && attributes.length === 0;
 
-export const haveOneName = (elements: readonly XmlElement[]): boolean =>
+/** The names of an element's attributes and children. */
+export function namesIn({ attributes, children }: XmlElement): string[] {
+  const names = children.map(({ name }) => name);
+  for (const [name] of attributes) names.push(name);
+  return names;
+}
+
+const haveOneName = (elements: readonly XmlElement[]): boolean =>
   elements.every(({ name }) => name === elements[0]?.name);
 
 /** XML shows a list either by repeating an element, or by wrapping the items in one. */
@@ -59,8 +65,17 @@ function valueOf(element: XmlElement, type?: ColumnType): unknown {
 }
 
 /** Attributes and children by name. A repeated name gives an array; text beside them is under `#text`. */
-export function objectOf({ attributes, children, text }: XmlElement, typeOf?: TypeFinder): Record<string, unknown> {
-  const asElements = attributes.map(([name, text]) => ({ name, text, attributes: [], children: [], closed: true }));
+export function objectOf(
+  { attributes, children, text }: Pick<XmlElement, 'attributes' | 'children' | 'text'>,
+  typeOf?: TypeFinder,
+): Record<string, unknown> {
+  const asElements = attributes.map(([name, text]) => ({
+    name,
+    text,
+    attributes: [],
+    children: [],
+    hasChildren: false,
+  }));
   const groups = groupBy<XmlElement, string>([...asElements, ...children], ({ name }) => name);
   const entries: [string, unknown][] = [];
   groups.forEach((elements, name) => {
