@@ -96,8 +96,10 @@ export class XmlSurvey {
     if (kind.lastParent === parent.id) kind.isRepeated = true;
     else this.remember(kind.parents, stemOf(parent.name));
     kind.lastParent = parent.id;
-    this.addNames(kind, names);
+    // Without its end tag, an element holds what follows it, and that is no field of its kind.
+    this.addNames(kind, element.fault ? names.filter(this.typeOf) : names);
     for (const each of earlier?.declared ?? []) this.remember(kind.declared, each);
+    if (element.fault) return;
     for (const each of earlier?.undeclared ?? []) this.remember(kind.undeclared, each);
   }
 
