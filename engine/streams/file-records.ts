@@ -20,8 +20,8 @@ import { describeFault } from '../../model/files/read-results';
 import type { Stream } from '../../model/streams/stream';
 import { fileChunks, readHead } from '../../runtime/local-file';
 import { unreadableAsRecord } from './input';
-import { formatOf } from './record-reader';
 import { LARGEST_RECORD, jsonText, type SourceRecord } from './records';
+import { assertText, formatOf } from './text-format';
 import { isWrapped } from '../../ingest/formats/json-unwrapper';
 
 const NOT_UTF8 = 'it is not UTF-8 text. Save it as JSON, CSV or XML in UTF-8, or set read.encoding.';
@@ -114,6 +114,7 @@ async function* blocksOf(path: string): AsyncGenerator<Buffer> {
 async function* asUtf8(blocks: AsyncIterable<Buffer>, { encoding }: ReadOptions): AsyncGenerator<Buffer> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
   for await (const block of blocks) {
+    if (!decoder) assertText(block);
     decoder ??= new TextDecoder(encodingOf(block, encoding), { fatal: true });
     yield decoder.encoding === 'utf-8' ? block : Buffer.from(decoder.decode(block, { stream: true }));
   }

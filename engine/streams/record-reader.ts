@@ -16,21 +16,12 @@ import { unreadableFrom } from './input';
 import { parseTogether } from './parse-together';
 import { LARGEST_RECORD, REPLACEMENT, type SourceRecord } from './records';
 import { remainderInputs } from './remainder';
+import { assertText, formatOf } from './text-format';
 import { untaggedItem } from '../../ingest/formats/json-rows';
 import { isWrapped, unwrap } from '../../ingest/formats/json-unwrapper';
 
 const LARGEST_EXPANSION = 32 * 2 ** 20;
 const MOST_INPUTS = 250_000;
-const JSON_ON_SECOND_LINE = /^[^\n]*\n(?:\[\s*)?\{\s*"/;
-
-export type TextFormat = 'json' | 'xml' | 'csv';
-
-/** By the first character that is not white space, unless JSON follows a damaged first line. */
-export function formatOf(text: string): TextFormat {
-  const first = text[0] === '{' ? '{' : text.trimStart()[0];
-  if (first === '<') return 'xml';
-  return first === '{' || first === '[' || JSON_ON_SECOND_LINE.test(text) ? 'json' : 'csv';
-}
 
 function jsonInput(text: string, parseJson: JsonParser): unknown {
   // A stack trace would be most of what a broken document costs.
@@ -100,11 +91,7 @@ export class RecordReader {
   read(record: SourceRecord, parseJson = parseExact, json?: string): unknown[] | Unreadable {
     try {
       const found =
-        json === undefined
-          ? this.inputsIn(record, parseJson)
-          : record.row
-            ? [record.row]
-            : this.jsonRows(json, parseJson);
+        json === undefined ? this.inputsIn(record, parseJson) : record.row ? [record.row] : this.parse(json, parseJson);
       if (found instanceof Unreadable) return found;
       const inputs = found.some(isLogsMessage)
         ? found.flatMap((input) =>
@@ -136,6 +123,8 @@ export class RecordReader {
     if (row && parseJson === parseExact) return [row];
     const bytes = isGzip(data) ? expand(data) : data;
     const decoded = bytes.toString();
+    const isGarbled = decoded.includes(REPLACEMENT) && !isUtf8(bytes);
+    if (isGarbled) assertText(bytes);
     // JSON between systems is always UTF-8, as that of `producer` and of a file's rows is.
     const declared = this.rules.read?.encoding;
     const mayBeOther = (declared && formatOf(decoded) !== 'json') || decoded[0] === REPLACEMENT;
@@ -146,7 +135,7 @@ export class RecordReader {
       return this.parse(decoder.decode(bytes, { stream: true }) + decoder.decode(), parseJson);
     }
     const inputs = this.parse(decoded[0] === '\ufeff' ? decoded.slice(1) : decoded, parseJson);
-    return decoded.includes(REPLACEMENT) && !isUtf8(bytes) ? inputs.map(unlessGarbled) : inputs;
+    return isGarbled ? inputs.map(unlessGarbled) : inputs;
   }
 
   private jsonRows(text: string, parseJson: JsonParser): unknown[] {

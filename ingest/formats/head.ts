@@ -25,18 +25,32 @@ const BYTE_ORDER_MARKS: Readonly<Record<string, string>> = { fffe: 'utf-16le', f
 export const encodingOf = (bytes: Buffer, declared: string = 'utf-8'): string =>
   BYTE_ORDER_MARKS[bytes.toString('hex', 0, 2)] ?? declared;
 
-const OTHER_FORMATS: readonly (readonly [start: RegExp, cause: string])[] = [
-  [/^504b0304/, 'The file is a workbook or a zip archive inside gzip. Unpack it.'],
-  [/^504b0506/, 'The file is an empty zip archive.'],
-  [
-    /^d0cf11e0/,
-    'The file is an .xls workbook, or one with a password. Save it as .xlsx without a password, or as CSV.',
-  ],
-  [/^28b52ffd|^425a683.3141|^fd377a58/, 'The file is compressed with zstd, bzip2 or xz. Use gzip, or no compression.'],
-  [/^4f5243(?!09|0d|0a[2-7])[0189a-f]/, 'The file is ORC. Save it as Parquet, CSV or JSON.'],
-  [/^4f626a01/, 'The file is Avro. Save it as Parquet, CSV or JSON.'],
-  [/^1f8b/, 'The file is compressed twice.'],
+const OTHER_FORMATS: readonly (readonly [start: RegExp, name: string, advice?: string])[] = [
+  [/^504b0304/, 'a workbook or a zip archive', 'It is inside gzip, so unpack it.'],
+  [/^504b0506/, 'an empty zip archive'],
+  [/^d0cf11e0/, 'an .xls workbook, or one with a password', 'Save it as .xlsx without a password, or as CSV.'],
+  [/^28b52ffd|^425a683.3141|^fd377a58/, 'compressed with zstd, bzip2 or xz', 'Use gzip, or no compression.'],
+  [/^4f5243(?!09|0d|0a[2-7]|[c-e].[89ab])[0189a-f]/, 'ORC', 'Save it as Parquet, CSV or JSON.'],
+  [/^4f626a01/, 'Avro', 'Save it as Parquet, CSV or JSON.'],
+  [/^1f8b/, 'compressed twice'],
 ];
+
+const otherFormatOf = (bytes: Buffer): (typeof OTHER_FORMATS)[number] | undefined =>
+  OTHER_FORMATS.find(([start]) => start.test(bytes.toString('hex', 0, 6)));
+
+const isParquet = (bytes: Buffer): boolean => /^PAR1[^\w ,;|\t\r\n]/.test(bytes.toString('latin1', 0, 5));
+
+/** Names the format of content that is not text, once any gzip is expanded. */
+export const binaryFormatOf = (bytes: Buffer): string | undefined =>
+  isParquet(bytes) ? 'Parquet' : otherFormatOf(bytes)?.[1];
+
+/** A name in angle brackets before a delimiter is a field, as in `<DATE>,<OPEN>`. */
+const STARTS_WITH_TAG = /^\s*<(?![^<>=]*>[,;|])[?!/:_\p{L}]/u;
+/** A declaration, a comment, an element's end, an attribute of the first tag, or two tags with nothing between them. */
+const MARKUP = /<[?!/]|\/>|^[^>]*=|>(?:[\r\n]\s*)?</;
+
+/** A header or a title may start with `<` too, so XML must show more of its syntax. */
+export const isXml = (text: string): boolean => STARTS_WITH_TAG.test(text) && MARKUP.test(text);
 
 const isZip = (head: Uint8Array): boolean => Buffer.from(head.subarray(0, 4)).toString('hex') === '504b0304';
 
@@ -59,7 +73,7 @@ const startsAsArray = (text: string): boolean =>
 export function readFormat(
   stored: Uint8Array,
   size: number,
-  { encoding: declared, delimiter, rowsAt, allowEmpty }: ReadOptions = {},
+  { encoding: declared, delimiter, header, rowsAt, allowEmpty }: ReadOptions = {},
 ): Head {
   if (size > LARGEST_FILE_BYTES) throw new FileFault({ cause: cause('largeFile') });
   if (isZip(stored)) {
@@ -68,10 +82,9 @@ export function readFormat(
   }
   const gzip = isGzip(stored);
   const bytes = gzip ? inflateHead(stored) : Buffer.from(stored.buffer, stored.byteOffset, stored.length);
-  if (/^PAR1[^\w ,;|\t\r\n]/.test(bytes.toString('latin1', 0, 5)))
-    return { format: 'parquet', gzip, text: '', encoding: 'utf-8' };
-  const other = OTHER_FORMATS.find(([start]) => start.test(bytes.toString('hex', 0, 6)));
-  if (other) throw new FileFault({ cause: other[1] });
+  if (isParquet(bytes)) return { format: 'parquet', gzip, text: '', encoding: 'utf-8' };
+  const [, other, advice = ''] = otherFormatOf(bytes) ?? [];
+  if (other) throw new FileFault({ cause: `The file is ${other}. ${advice}`.trim() });
 
   const encoding = encodingOf(bytes, declared);
   const decoded = new TextDecoder(encoding).decode(bytes, { stream: true });
@@ -87,6 +100,11 @@ export function readFormat(
     if (allowEmpty) return { format: 'json', gzip, text: '', encoding };
     throw new FileFault({ cause: cause('empty') });
   }
+  // Without a header, the first line is data, which may well be markup.
+  if (header !== false && isXml(decoded))
+    throw new FileFault({
+      cause: 'The file is XML or HTML. Only a stream reads XML. Save it as CSV, JSON or Parquet.',
+    });
   if (isWrapped(rowsAt)) {
     const text = new JsonUnwrapper(rowsAt).push(Buffer.from(decoded)).toString();
     return { format: 'json', isArray: true, gzip, text, encoding };
