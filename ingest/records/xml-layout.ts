@@ -40,15 +40,10 @@ function best<Item>(items: readonly Item[], rankOf: (item: Item) => readonly [nu
   return found;
 }
 
-/** The columns that a level names, and those that its fullest kind does. A header and a trailer do not add up to a row. */
-function rankOfLevel(kinds: Iterable<Kind>): [number, number] {
-  const names = new Set<string>();
-  let most = 0;
-  for (const { declared } of kinds) {
-    for (const name of declared) names.add(name);
-    most = Math.max(most, declared.size);
-  }
-  return [names.size, most];
+/** The columns that a level names. In a tie, a lone header and trailer do not add up to a row. */
+function rankOfLevel(kinds: readonly Kind[]): [number, number] {
+  const { size } = new Set(kinds.flatMap(({ declared }) => [...declared]));
+  return [size, +kinds.some(({ isRepeated, declared }) => isRepeated || declared.size === size)];
 }
 
 /**
@@ -73,7 +68,7 @@ function rowKinds(all: readonly Kind[], columnsOf: (kind: Kind) => ReadonlySet<F
 /** The rows are at the level that names the most columns. Failing that, they are the roots, or the items of a list. */
 export function xmlLayout({ levels, isList }: XmlSurvey, { columns, noteRows }: XmlRules): XmlLayout {
   const find = fieldFinder(columns);
-  const level = best(levels, ({ kinds }) => rankOfLevel(kinds.values()));
+  const level = best(levels, ({ kinds }) => rankOfLevel([...kinds.values()]));
   if (!level) return { depth: isList ? 1 : 0, hasLateValues: false, isRowName: () => true, isShared: () => false };
   const depth = levels.indexOf(level);
   const all = [...level.kinds.values()];

@@ -106,6 +106,13 @@ export class XmlRows {
     if (fault) return new Unreadable(fault, JSON.stringify(row));
     if (isRow) return row;
     if (this.rules.noteRows === 'skip') return new Skipped(`A note beside the <${rowName}> rows.`, JSON.stringify(own));
+    if (isLeaf(element) && this.typeOf(name)) {
+      const stray = `<${name}> on line ${element.line} stands outside the <${rowName}> rows, which have that column themselves. `;
+      return new Unreadable(
+        `${stray}Set read.noteRows to 'skip' to leave it out.`,
+        JSON.stringify({ [name]: element.text }),
+      );
+    }
     // Without the shared values, it is rejected like any input that names no column.
     if (!namesIn(element).some(this.typeOf)) return own;
     const doubt =

@@ -74,7 +74,7 @@ describe('the size of a file does not change its rows', () => {
     [
       'a column that only a late row names',
       `<r><note>all</note>${order(1)}${GAP}<order note="own"/></r>`,
-      [{ '#text': 'all' }, ROW, { note: 'own' }],
+      [undefined, ROW, { note: 'own' }],
     ],
   ])('with %s', async (_what, text, expected) => {
     const rows = [];
@@ -101,9 +101,24 @@ describe('an element of another name beside the rows', () => {
     expect(await read(`<r>${HEADER}${order(1)}${TRAILER}</r>`)).toMatchObject({ ids: [1], reasons: doubts });
   });
 
+  test('does not draw the rows to its level, as repeated elements do', async () => {
+    const list = `<list>${order(1)}${order(2)}</list>`;
+    expect(await read(`<r>${HEADER}${list}${TRAILER}</r>`, { noteRows: 'skip' })).toMatchObject({
+      ids: [1, 2],
+      reasons: [],
+    });
+    expect((await read(`<r><a id="3"/><a id="4"/><b amount="1">${order(1)}</b></r>`)).ids).toEqual([3, 4]);
+  });
+
   test('is what read.noteRows says', async () => {
     expect(await read(text, { noteRows: 'skip' })).toMatchObject({ ids: [1, 2], reasons: [], skipped: [{}, {}] });
     expect(await read(text, { noteRows: 'keep' })).toMatchObject({ ids: [9, 1, 2, undefined], reasons: [] });
+  });
+
+  test('is not shared if the rows have that column', async () => {
+    const { landed, reasons } = await read('<r><note>all</note><o id="1"/><o id="2" note="own"/></r>');
+    expect(landed).toEqual([{ id: 1 }, { id: 2, note: 'own' }]);
+    expect(reasons).toEqual([expect.stringContaining('<note> on line 1 stands outside the <o> rows')]);
   });
 
   test('does not land on shared values alone', async () => {
