@@ -1,7 +1,7 @@
 import type { Field } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
 import type { ReadOptions } from '../../model/files/read-options';
-import { stemOf, type Kind, type XmlSurvey } from './xml-survey';
+import { stemOf, type Kind, type Level, type XmlSurvey } from './xml-survey';
 import type { XmlNode } from './xml-tree';
 import { fieldFinder, isLeaf } from './xml-values';
 
@@ -41,9 +41,15 @@ function best<Item>(items: readonly Item[], rankOf: (item: Item) => readonly [nu
 }
 
 /** The columns that a level names. In a tie, a lone header and trailer do not add up to a row. */
-function rankOfLevel(kinds: readonly Kind[]): [number, number] {
-  const { size } = new Set(kinds.flatMap(({ declared }) => [...declared]));
-  return [size, +kinds.some(({ isRepeated, declared }) => isRepeated || declared.size === size)];
+function rankOfLevel({ kinds }: Level): [number, number] {
+  const names = new Set<string>();
+  let [fullest, isAnyRepeated] = [0, false];
+  for (const { declared, isRepeated } of kinds.values()) {
+    for (const name of declared) names.add(name);
+    fullest = Math.max(fullest, declared.size);
+    isAnyRepeated ||= isRepeated;
+  }
+  return [names.size, +(names.size > 0 && (isAnyRepeated || fullest === names.size))];
 }
 
 /**
@@ -68,7 +74,7 @@ function rowKinds(all: readonly Kind[], columnsOf: (kind: Kind) => ReadonlySet<F
 /** The rows are at the level that names the most columns. Failing that, they are the roots, or the items of a list. */
 export function xmlLayout({ levels, isList }: XmlSurvey, { columns, noteRows }: XmlRules): XmlLayout {
   const find = fieldFinder(columns);
-  const level = best(levels, ({ kinds }) => rankOfLevel([...kinds.values()]));
+  const level = best(levels, rankOfLevel);
   if (!level) return { depth: isList ? 1 : 0, hasLateValues: false, isRowName: () => true, isShared: () => false };
   const depth = levels.indexOf(level);
   const all = [...level.kinds.values()];

@@ -16,6 +16,7 @@ export class XmlRows {
   private readonly typeOf: TypeFinder;
   /** The first name at the rows' level that has attributes or children. */
   private firstName?: string;
+  private readonly misplaced: Unreadable[] = [];
 
   /** @param ahead what each element that spans blocks shares with its rows, by its id. */
   constructor(
@@ -30,7 +31,8 @@ export class XmlRows {
   take(): XmlInput[] {
     const rows: XmlInput[] = [];
     this.drain(this.tree.document, this.layout.depth, rows, []);
-    return rows;
+    // These come last, so that they take no row's id.
+    return this.tree.document.closed ? rows.concat(this.misplaced) : rows;
   }
 
   /**
@@ -40,15 +42,16 @@ export class XmlRows {
   private drain(parent: XmlNode, depth: number, rows: XmlInput[], outer: Values): void {
     const { layout, tree } = this;
     const isValue = (child: XmlNode): boolean => parent !== tree.document && isSharedValue(layout, child);
-    const own = [
-      ...parent.attributes.filter(([name]) => layout.isShared(name)),
-      ...(this.ahead?.get(parent.id) ?? parent.children.filter(isValue).map(({ name, text }) => [name, text] as const)),
-    ];
-    const shared = [...outer.filter(([name]) => !own.some(([inner]) => inner === name)), ...own];
+    const own = parent.attributes
+      .filter(([name]) => layout.isShared(name))
+      .concat(this.ahead?.get(parent.id) ?? parent.children.filter(isValue).map(({ name, text }) => [name, text]));
+    const shared = outer.filter(([name]) => !own.some(([inner]) => inner === name)).concat(own);
     for (const child of parent.children) {
       if (isValue(child)) continue;
-      if (depth > 0) this.drain(child, depth - 1, rows, shared);
-      else {
+      if (depth > 0) {
+        this.drain(child, depth - 1, rows, shared);
+        this.noteIfMisplaced(child);
+      } else {
         if (tree.knownUnended.has(child.id))
           for (const row of this.swallowedBy(child)) rows.push(this.inputOf(row, shared));
         if (!child.closed) tree.assertShort(child);
@@ -62,6 +65,14 @@ export class XmlRows {
     const keepsValues = !this.ahead?.has(parent.id);
     parent.children = parent.children.filter((child) => !child.closed || (keepsValues && isValue(child)));
     if (parent.hasChildren) parent.text = '';
+  }
+
+  /** Nothing else would show a row that stands above the rows' level and has only attributes. */
+  private noteIfMisplaced(element: XmlNode): void {
+    const { name, line, closed, hasChildren, fault } = element;
+    if (!closed || hasChildren || fault || !this.layout.isRowName(name) || !namesIn(element).some(this.typeOf)) return;
+    const reason = `<${name}> on line ${line} stands above the level of the other rows. Put it beside them.`;
+    this.misplaced.push(new Unreadable(reason, JSON.stringify(objectOf(element, this.typeOf))));
   }
 
   /** Text beside the rows, such as a count or a title, is about the list. */

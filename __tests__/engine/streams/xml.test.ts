@@ -137,6 +137,14 @@ describe('an element of another name beside the rows', () => {
   });
 });
 
+test("a row above the others' level is rejected, and they keep their ids", async () => {
+  const text = `<r><order id="9"/><link id="8"/><g><order id="1" note="${'&amp;'.repeat(600)}"/>${order(2)}</g></r>`;
+  expect(await read(text)).toMatchObject({
+    recordIds: ['r0-0-0', 'r0-1-0'],
+    reasons: [expect.stringContaining('<order> on line 1 stands above the level')],
+  });
+});
+
 describe('a missing end tag rejects its own row alone', () => {
   test.each([
     ['among rows', `<r>${order(1)}\n${unended(9)}\n${order(2)}${order(3)}</r>`, 'line 2: <order> has no end tag'],
