@@ -179,13 +179,45 @@ describe('above the header', () => {
   });
 });
 
-describe('without declared columns', () => {
-  async function open(text, read = {}) {
-    await openFile(database(), await fileOf(linesOf(text)), 'opened', { read });
-    const rows = await query('SELECT COLUMNS(*)::varchar FROM opened');
-    return [Object.keys(rows[0]), ...rows.map(Object.values)].map(String).join(' / ');
-  }
+async function open(text, read = {}) {
+  await openFile(database(), await fileOf(linesOf(text)), 'opened', { read });
+  const rows = await query('SELECT COLUMNS(*)::varchar FROM opened');
+  return [Object.keys(rows[0]), ...rows.map(Object.values)].map(String).join(' / ');
+}
 
+describe('where two delimiters cut the first row', () => {
+  test.each([
+    ['Tag;Umsatz, EUR / 25.04.2024;10,50', ';', 'tag,umsatz_eur / 2024-04-25,10.5'],
+    ['Ort;Umsatz, EUR / Ulm;10,50 / Hof;1,25 / Summe;11,75', ';', 'ort,umsatz_eur / Ulm,10.5 / Hof,1.25'],
+    ['Ort;Umsatz, EUR / Ulm;10,50 / _ / Quelle: Amt, 2024', ';', 'ort,umsatz_eur / Ulm,10.5'],
+    ['Ort, Land;Umsatz, EUR / Ulm, DE;10,50', ';', 'ort_land,umsatz_eur / Ulm, DE,10.5'],
+    ['Name\tCity, State / Ann\tAustin, TX', '\t', 'name,city_state / Ann,Austin, TX'],
+  ])('%j asks, and the answer works', async (text, delimiter, table) => {
+    await expect(open(text)).rejects.toThrow(/Set --delimiter to '.+' or '.+'/);
+    expect(await open(text, { delimiter })).toBe(table);
+  });
+
+  test.each([
+    ['id,tags / 1,a;b / 2,c;d / 3,e;f', 'id,tags / 1,a;b / 2,c;d / 3,e;f'],
+    ['id,tags (a|b) / 1,x|y / 2,z', 'id,tags_a_b / 1,x|y / 2,z'],
+    ['id,"tags; all" / 1,"a;b"', 'id,tags_all / 1,a;b'],
+    ['Ort;"Umsatz, EUR" / Ulm;"10,50"', 'ort,umsatz_eur / Ulm,10.5'],
+    ['Ort;Umsatz, EUR / Ulm;10,50 / Hof;20', 'ort,umsatz_eur / Ulm,10.5 / Hof,20.0'],
+    ['sep=; / Ort;Umsatz, EUR / Ulm;10,50', 'ort,umsatz_eur / Ulm,10.5'],
+  ])('%j shows which is meant', async (text, table) => expect(await open(text)).toBe(table));
+
+  test.each([
+    ['1,a;b', { id: 'int', tags: 'string' }, { landed: '1', skipped: [] }],
+    ['25.04.2024;10,50', { day: 'date', net: 'double' }, { landed: '2024-04-25', skipped: [] }],
+    ['Ann,a;b / Bob,c', { name: 'string', tags: 'string' }, { landed: 'Ann,Bob', skipped: [] }],
+    ['Ann;10,50', { name: 'string', net: 'double' }, { cause: expect.stringContaining('read.delimiter') }],
+  ])('without a header, %j is judged by the declared types', async (text, columns, outcome) => {
+    expect(await asFile(linesOf(text), columns, { header: false })).toEqual(outcome);
+    expect(await asRecords([linesOf(text)], columns, { csv: { header: Object.keys(columns) } })).toEqual(outcome);
+  });
+});
+
+describe('without declared columns', () => {
   test.each([
     ['pet,town, / Rex,Bath,old / Tom,York,new', 'pet,town,column_3 / Rex,Bath,old / Tom,York,new'],
     ['Index,Rents / Unit,Euro / _ / Day,Rent / 2026-01-01,2.5', 'day,rent / 2026-01-01,2.5'],

@@ -15,6 +15,7 @@ import {
   type KnownColumn,
 } from './header';
 import { fieldsDirective, shapeFault } from './line-roles';
+import { withoutRivals, type Reading } from './rival-delimiters';
 import { extentOf, filledRows, type NumberedRow, type Splitting } from './rows';
 import { isTyped, valuesAt } from './headerless';
 
@@ -54,14 +55,9 @@ function sample(text: string, splitting: Splitting, firstLine = 1): NumberedRow[
   return rows;
 }
 
-/** The text as one delimiter would cut it. */
-interface Candidate {
-  readonly delimiter: Delimiter;
+interface Candidate extends Reading {
   readonly above: readonly NumberedRow[];
-  readonly header?: NumberedRow;
   readonly rule?: NumberedRow;
-  readonly body: readonly NumberedRow[];
-  readonly names: readonly string[];
   /** Compared item by item. */
   readonly score: readonly number[];
 }
@@ -101,6 +97,7 @@ function candidateFor(text: string, delimiter: Delimiter, options: DialectOption
     header,
     rule: next && RULE.test(next.text) ? next : undefined,
     body,
+    tail: rows.filter((row) => row.line > (body.at(-1)?.line ?? Infinity) && extentOf(row) === 1),
     names,
     score: [named, +(splits && (fitting > 0 || body.length === 0)), +(splits && position <= 0), fitting, names.length],
   };
@@ -108,6 +105,14 @@ function candidateFor(text: string, delimiter: Delimiter, options: DialectOption
 
 function byScore(a: Candidate, b: Candidate): number {
   return a.score.map((points, index) => (b.score[index] ?? 0) - points).find((difference) => difference !== 0) ?? 0;
+}
+
+/** The best candidate. Those that cut the same header into several names, and as many declared ones, are its rivals. */
+function bestOf(text: string, candidates: readonly Candidate[], { columns }: DialectOptions): Candidate {
+  const [best, ...others] = candidates.toSorted(byScore) as [Candidate, ...Candidate[]];
+  const isRival = ({ header, score: [named, splits] }: Candidate): boolean =>
+    splits === 1 && named === best.score[0] && header?.line === best.header?.line;
+  return withoutRivals(text, best, others.filter(isRival), columns);
 }
 
 /** A space is the delimiter only if it cuts every row into the same number of fields, some of them numbers or times. */
@@ -152,7 +157,7 @@ export function findDialect(text: string, declared: DialectOptions = {}): Dialec
   const candidates = (options.delimiter ? [options.delimiter] : present).map((each) =>
     candidateFor(text, each, options, matcher),
   );
-  const best = candidates.sort(byScore)[0] as Candidate;
+  const best = bestOf(text, candidates, options);
   const spaces = options.delimiter ? undefined : spacedCandidate(text, best, options, matcher);
   const { delimiter, above, header, rule, body, names, score } = spaces ?? best;
   if (names.length > MOST_FILE_COLUMNS) throw new FileFault({ line: header?.line, cause: cause('manyColumns') });

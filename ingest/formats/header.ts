@@ -21,11 +21,13 @@ export function bodyBelow(rows: readonly NumberedRow[], position: number): Numbe
   return end > 0 ? body.slice(0, end) : body;
 }
 
+/** Whether a column of this type holds numbers or times. */
+export const isTypedColumn = (type?: ColumnType): boolean =>
+  type !== undefined && isScalar(type) && type.kind !== 'string' && type.kind !== 'boolean';
+
 /** Whether the first column cannot hold words: by its declared type, or without one by its values. */
-export function startsTyped(body: readonly RawRow[], type?: ColumnType): boolean {
-  if (!type) return isTyped(valuesAt(body, 0));
-  return isScalar(type) && type.kind !== 'string' && type.kind !== 'boolean';
-}
+export const startsTyped = (body: readonly RawRow[], type?: ColumnType): boolean =>
+  type ? isTypedColumn(type) : isTyped(valuesAt(body, 0));
 
 /** Whether a line above the header cannot be a row: it has too few fields, or words where the first column has none. */
 const isTitle = (row: RawRow, header: RawRow, isFirstTyped: boolean): boolean =>

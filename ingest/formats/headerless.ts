@@ -15,7 +15,7 @@ interface Stack {
   readonly values: readonly string[];
 }
 
-const isValue = (text: string): boolean => text !== '' && !isNullLike(text);
+export const isValue = (text: string): boolean => text !== '' && !isNullLike(text);
 
 function stacksOf(first: RawRow, body: readonly RawRow[]): Stack[] {
   return first.fields

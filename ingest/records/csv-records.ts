@@ -1,3 +1,4 @@
+import type { ColumnType } from '../../model/core/column-types';
 import { count } from '../../model/core/text';
 import { DELIMITERS, type Delimiter } from '../../model/files/read-options';
 import type { InputRules } from '../../model/streams/validator-settings';
@@ -104,17 +105,27 @@ export class CsvRecords {
       })
       .sort((a, b) => b.named - a.named || +b.fits - +a.fits || b.row.fields.length - a.row.fields.length);
     const { delimiter, row, named, fits } = readings[0] as (typeof readings)[number];
-    const layout = this.headlessLayout(delimiter, csv.header);
+    const isTied = named === 0 && readings[1]?.fits && width > 1;
+    const layout = this.headlessLayout(isTied ? this.delimiterOf(text, csv.header) : delimiter, csv.header);
     // A value may happen to be a column's name, but most of a row's values are not.
     if (named * 2 > row.fields.length || (named > 0 && !(fits && this.isRow(row, layout)))) return undefined;
     if (fits || splitLine(text, 0).end < text.length) return layout;
     throw new Error(`it is not JSON or XML, nor CSV with a header or with ${count(width, 'field')}`);
   }
 
+  /** Where several delimiters fit the first row, all the rows decide, as they do in a file without a header. */
+  private delimiterOf(text: string, header: readonly string[]): Delimiter {
+    const columns = header.map((name) => ({ name, type: this.typeOf(name) }));
+    return findDialect(text, { ...this.rules.read, header: false, fieldsVary: false, columns }).delimiter;
+  }
+
+  private typeOf(name: string): ColumnType | undefined {
+    return this.rules.columns[this.converter?.names.find(name) ?? -1]?.type;
+  }
+
   private headlessLayout(delimiter: Delimiter, header: readonly string[]): CsvLayout {
     let layout = this.headless.get(delimiter);
     if (!layout) {
-      const first = this.rules.columns[this.converter?.names.find(header[0] ?? '') ?? -1];
       const { escape, comment } = this.rules.read ?? {};
       const lines = { headerLine: 0, firstLine: 1, width: header.length, lineEnd: '\n' } as const;
       const dialect = {
@@ -123,7 +134,7 @@ export class CsvRecords {
         comment,
         isLog: delimiter === ' ',
         header,
-        startsTyped: startsTyped([], first?.type),
+        startsTyped: startsTyped([], this.typeOf(header[0] ?? '')),
         ...lines,
       };
       this.headless.set(delimiter, (layout = csvLayout(dialect, this.rules, !this.converter)));

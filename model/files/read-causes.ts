@@ -34,6 +34,7 @@ const CAUSES = {
   twice: '"{0}" and "{1}" both name this column. Rename one, or list it in read.ignoreColumns.',
   disagree: '"{0}" and "{1}" both name this column, with different values. List one in read.ignoreColumns.',
   sameKey: 'The map has the key {0} twice.',
+  eitherDelimiter: 'More than one delimiter fits the rows. Set read.delimiter to {0}.',
   shortRow: 'The row has {0} of {1} fields. The file may have been cut off.',
   wideRow: 'Field {0} has a value, but there are only {1} columns. A delimiter inside a value needs quotes.',
   afterQuote: 'Text follows a closing quote. A quote inside a quoted field is written twice.',
