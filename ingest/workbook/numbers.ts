@@ -13,13 +13,13 @@ const FALSE_LEAP_DAY = 60;
 const YEAR_10000_MS = Date.UTC(10_000, 0);
 
 /** A stored number with a decimal point and no grouping. */
-export function formatNumber(stored: string, value: number, { digits = 0 }: NumberStyle): string {
+export function formatNumber(stored: string, value: number, { widths }: NumberStyle): string {
   const shortest = String(value);
   if (!Number.isInteger(value))
     return shortest.length > SIGNIFICANT_DIGITS ? String(Number(value.toPrecision(SIGNIFICANT_DIGITS))) : shortest;
   // Other programs store ids with more digits than a double holds.
   const whole = Number.isSafeInteger(value) || !DIGITS.test(stored) ? shortest : stored;
-  return value < 0 ? whole : whole.padStart(digits, '0');
+  return value < 0 ? whole : whole.padStart(widths?.find(({ upTo }) => value <= upTo)?.digits ?? 0, '0');
 }
 
 /** `HH:mm:ss`, and the milliseconds if there are any. */

@@ -3,8 +3,8 @@ import type { Archive } from './archive';
 /** What a cell's number format says that its number is. */
 export interface NumberStyle {
   readonly kind: 'number' | 'date' | 'timestamp' | 'time' | 'duration';
-  /** The width of a code with leading zeros, such as a postcode. */
-  readonly digits?: number;
+  /** The digits of a code with leading zeros, such as a postcode. The first entry that a number is within counts. */
+  readonly widths?: readonly { readonly upTo: number; readonly digits: number }[];
 }
 
 export const PLAIN_NUMBER: NumberStyle = { kind: 'number' };
@@ -23,9 +23,15 @@ const BUILT_IN = new Map([
 /** Quoted text, an escaped or padding character, and a colour, condition or locale in brackets. */
 const LITERALS = /"[^"]*"|[\\_*].|\[(?!(?:h+|m+|s+)\])[^[\]]*\]|general/g;
 
+/** A zero makes Excel show a digit in its place and in each one after it, whatever stands between them. */
+const digitsOf = (section = ''): number => /^#*(0[0#]{1,29})$/.exec(section.replace(/[-() ]/g, ''))?.[1]?.length ?? 0;
+
 export function styleOf(code: string): NumberStyle {
-  if (/^0{2,30}$/.test(code)) return { kind: 'number', digits: code.length };
-  const [symbols = ''] = code.toLowerCase().replace(LITERALS, '').split(';');
+  const sections = code.toLowerCase().replace(LITERALS, '').split(';');
+  const limits = [...code.matchAll(/\[<(=?)(\d+)\]/g)].map(([, orEqual, limit]) => Number(limit) - (orEqual ? 0 : 1));
+  const widths = [...limits, Infinity].map((upTo, index) => ({ upTo, digits: digitsOf(sections[index]) }));
+  if (widths.some(({ digits }) => digits > 0)) return { kind: 'number', widths };
+  const [symbols = ''] = sections;
   if (/\[[hms]/.test(symbols)) return { kind: 'duration' };
   const hasClock = /[hs]/.test(symbols);
   // An m is a minute beside hours or seconds, and otherwise a month.
