@@ -55,6 +55,10 @@ describe('below a header of item, qty and price', () => {
     ['a;100;1 / b;200;2 / c;300;3', 'a,b,c'],
     ['a;1;7 / b;3;2 / ;4;10', 'a,b,'],
     ['a;0;0 / b;0;0 / ;0;0', 'a,b,'],
+    ['a;1;84.03 / b;3;16.80 / ;4;100.85', 'a,b,'],
+    ['a;1;84.03 / b;3;16.80 / ;5;100.83', 'a,b,'],
+    ['a;1;0.1 / b;1;-0.1 / ;;0.1', 'a,b,'],
+    ['a;1;1700000000000 / ;1;1700000000001', 'a,'],
     ['a;1;5 / b;1;6 / ;2;11 / c;1;1', 'a,b,,c'],
     ['Good;1;7 / Poor;3;2 / Average;2;4.5', 'Good,Poor,Average'],
     ['a;1;7 / Buy new tiles;; / Call the plumber;;', 'a,Buy new tiles,Call the plumber'],
@@ -67,6 +71,7 @@ describe('below a header of item, qty and price', () => {
 
   test.each([
     ['a;1;0.1 / b;3;0.2', ['Total;4;0.3']],
+    ['a;1;0.1 / b;3;0.2', ['Total;4;0.30000000000000004']],
     ['a;1;1.234,50 / b;3;10,00', ['Grand total:;;1.244,50 €']],
     ['a;1;10.00 / b;NA;(30.25)', ['Total EUR;1;20.25-']],
     ['a;1;7 / b;3;2', ['Summe;4;-', 'Source: the shop']],
@@ -83,6 +88,8 @@ describe('below a header of item, qty and price', () => {
     ['Total;4;9 / a;1;7 / b;3;2', 'totalRows', 'Total,a,b'],
     ['a;1;7 / Subtotal;1;7 / b;3;2', 'totalRows', 'a,Subtotal,b'],
     ['a;1;7 / b;3;2 / ;4;9', 'totalRows', 'a,b,'],
+    ['a;1;84,03 / b;3;210,08 / ;4;294,12', 'totalRows', 'a,b,'],
+    ['a;1;84,03 / b;3;210,08 / Total;4;294,12', 'totalRows', 'a,b,Total'],
     ['a;1;7 / b;3;2 / Total;4;9 / Average;2;4.5', 'totalRows', 'a,b,Total,Average'],
     ['a;1;7 / East Total;1;7 / b;3;2 / West Total;3;2 / Total;4;9', 'totalRows', 'a,East Total,b,West Total,Total'],
     ['a;1;7 / b;3;2 / _ / Buy tiles;; / Sand;;', 'noteRows', 'a,b,Buy tiles,Sand'],

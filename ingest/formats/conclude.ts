@@ -31,7 +31,7 @@ function newFooter(plan: DelimitedPlan, spec: ReadSpec, pieces: readonly Finding
   if (!unproven) return undefined;
   const sums = new ColumnSums(unproven);
   for (const piece of pieces) sums.merge(piece.sums ?? []);
-  const footer = proven(plan.footer, sums.addUp, roles);
+  const footer = proven(plan.footer, sums.match, roles);
   // While the columns were added up, the row was skipped.
   return footer.lines[0]?.line === unproven.line && !footer.lines[0].isDoubt ? undefined : footer;
 }

@@ -4,6 +4,7 @@ import { NULL_WORD } from '../values/problem';
 import { kindOf } from '../values/signs';
 import { isFigure, isTotalsRow, labelOf, type LineRoles } from './line-roles';
 import { extentOf, isBelowGap, isBlank, type NumberedRow, type RawRow } from './rows';
+import type { Match } from './sums';
 import { MONTH_ONLY } from '../values/times';
 
 /** A line below the table. It is skipped, unless it is a doubt: then it refuses its file, or a stream rejects it. */
@@ -103,12 +104,12 @@ export function findFooter(lastRows: readonly NumberedRow[], roles: LineRoles): 
   return isTotalsRow(last) || isNameless ? { unproven: last, lines } : { lines };
 }
 
-/** The footer once it is known whether each figure of its unproven row is the exact sum of its column. */
-export function proven({ unproven, lines }: Footer, addsUp: boolean, { read }: LineRoles): Footer {
+/** The footer once it is known how the figures of its unproven row match the sums of their columns. */
+export function proven({ unproven, lines }: Footer, match: Match, { read }: LineRoles): Footer {
   if (!unproven) return { lines };
   const isLabelled = isTotalsRow(unproven);
   // Zeros add up to zero in any table.
-  if (!isLabelled && !(addsUp && /[1-9]/.test(unproven.text))) return { lines };
-  const isCertain = (isLabelled && addsUp) || read.totalRows === 'skip';
+  if (!isLabelled && !(match !== 'none' && /[1-9]/.test(unproven.text))) return { lines };
+  const isCertain = (isLabelled && match === 'exact') || read.totalRows === 'skip';
   return { lines: [lineOf(unproven, isCertain ? 'skippedTotals' : 'totals'), ...lines] };
 }

@@ -129,7 +129,7 @@ export class DelimitedSurvey extends Survey {
   }
 
   schema(): Schema {
-    const footer = proven(findFooter(this.walker.lastRows(), this.roles), false, this.roles);
+    const footer = proven(findFooter(this.walker.lastRows(), this.roles), 'none', this.roles);
     for (const { row, line } of this.lone.splice(0))
       if (line < (footer.lines[0]?.line ?? Infinity)) this.see(row, line);
     const verdicts = typesOfColumns(this.signs, this.notation);

@@ -124,7 +124,7 @@ export class CsvTable<Plain = never> {
     const footer = this.isWhole ? (this.footer ??= this.findFooter()) : NO_FOOTER;
     if (!footer.unproven) return undefined;
     const sums = new ColumnSums(footer.unproven);
-    const end = (): void => void (this.footer = proven(footer, sums.addUp, layout.roles));
+    const end = (): void => void (this.footer = proven(footer, sums.match, layout.roles));
     return this.survey((row) => sums.add(row), end, [], footer.unproven.line);
   }
 

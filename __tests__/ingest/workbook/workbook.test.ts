@@ -48,6 +48,26 @@ describe('numbers', () => {
     expect(await valuesOf(cells, 'string')).toEqual(['9007199254740993', '1500', '08123', '0.15']);
   });
 
+  test('a code keeps its leading zeros whatever stands between its digits', async () => {
+    const zip = '[<=99999]00000;00000\\-0000';
+    const codes = ['00000-0000', '000\\-00\\-0000', '0#" "##" "##" "###', '"No. "000000000;@', zip];
+    const cells = [...codes.map((code) => stored(81234567, code)), stored(8123, zip)];
+    expect(await valuesOf(cells, 'string')).toEqual([...codes.map(() => '081234567'), '08123']);
+    const amounts = ['0.00', '#,##0', '00%', '0 "kg"', '0.00E+00', '###-####', '0;00'].map((code) => stored(5, code));
+    expect(await valuesOf(amounts, 'string')).toEqual(amounts.map(() => '5'));
+  });
+
+  test.each([3, 3000])('the sum of %i divided cells is no row', async (length) => {
+    const nets = Array.from({ length }, (_, index) => (100 + 19.99 * index) / 1.19);
+    const sum = raw(`<f>SUM(B:B)</f><v>${nets.reduce((a, b) => a + b)}</v>`);
+    const endingIn = (label) =>
+      convert(workbook([['item', 'net'], ...nets.map((net) => ['a', net]), [label, sum]]), {
+        columns: { item: 'string', net: 'double' },
+      });
+    expect((await endingIn(null)).faults).toEqual([fault(length + 2, /read\.totalRows/)]);
+    expect(await endingIn('Total')).toMatchObject({ rows: length, skippedLines: 1 });
+  });
+
   test('a stored 1.234 is never 1234, whatever the option or the cells of text say', async () => {
     const german = { read: { decimalMark: ',' } };
     expect(await valuesOf([1.234, '1.234,50'], 'double', german)).toEqual(['1.234', '1234.5']);
