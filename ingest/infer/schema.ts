@@ -2,7 +2,7 @@ import type { ColumnType, ScalarType } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { SOURCE_FILE } from '../../model/files/files';
-import { caselessName, columnFinder, freeName, NameMatcher } from '../values/column-names';
+import { caselessName, columnFinder, freeName, NameMatcher, symbolsOf } from '../values/column-names';
 
 /** A column type, but for `empty`, where only nulls were seen, and `long`: a bigint that no double could hold. */
 export type SeenType =
@@ -86,7 +86,9 @@ function mergeFields(known: readonly SeenField[], added: readonly SeenField[]): 
   added.forEach((field, position) => {
     const index = targets[position] as number;
     const match = targets.indexOf(index) === position ? known[index] : undefined;
-    if (match) merged[index] = { name: match.name, type: widen(match.type, field.type) };
+    // `Amount` could not take both `Amount €` and `Amount $`, so it takes neither.
+    if (match && symbolsOf(match.name) === symbolsOf(field.name))
+      merged[index] = { name: match.name, type: widen(match.type, field.type) };
     else merged.push(field);
   });
   return merged;

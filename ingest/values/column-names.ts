@@ -16,8 +16,19 @@ export function looseName(name: string): string {
     .replace(/[^\p{L}\p{N}]/gu, '');
 }
 
+/** The signs in a name that say what its values are, as in `Amount €`, `Share %` and `Age <5`. */
+export const symbolsOf = (name: string): string =>
+  /^\w*$/.test(name) ? '' : name.normalize('NFKC').replace(/[^\p{Sc}\p{Sm}%‰]/gu, '');
+
+const withSymbols = (name: string): string => looseName(name) + symbolsOf(name);
+
 /** The forms in which names are compared, closest first. */
-const FORMS = [(name: string): string => name.trim(), caselessName, looseName];
+const FORMS = [(name: string): string => name.trim(), caselessName, withSymbols, looseName];
+
+function haveOtherSymbols(a: string, b: string): boolean {
+  const [first, second] = [symbolsOf(a), symbolsOf(b)];
+  return first !== '' && second !== '' && first !== second;
+}
 
 export const UNDECLARED = -1;
 export const IGNORED = -2;
@@ -38,7 +49,8 @@ const NO_MATCH: Match = { declared: { name: '', target: UNDECLARED }, distance: 
 
 /**
  * Matches keys and header names to columns, in the same way for every input. A name means the column that has it
- * exactly, or else in another letter case, or else with other accents, spaces and punctuation.
+ * exactly, or else in another letter case, or else with other accents, spaces and punctuation. Two names with different
+ * symbols never match.
  */
 export class NameMatcher {
   private readonly byForm = FORMS.map(() => new Map<string, Declared | undefined>());
@@ -48,15 +60,17 @@ export class NameMatcher {
     const aliases = columns.flatMap(({ aliases = [] }, target) => aliases.map((name) => ({ name, target })));
     const names = columns.map(({ name }, target) => ({ name, target }));
     const left = ignored.map((name) => ({ name, target: IGNORED }));
-    const [exact, caseless, loose] = this.byForm as [Map<string, Declared>, ...Map<string, Declared | undefined>[]];
+    const [exact, caseless, ...looser] = this.byForm as [Map<string, Declared>, ...Map<string, Declared | undefined>[]];
     // The last one wins. A column's own name is lower-cased, so an alias or an option is surer to be exact.
     for (const each of [...names, ...left, ...aliases]) exact.set(each.name.trim(), each);
     for (const each of [...names, ...aliases, ...left]) {
       if (!caseless?.has(caselessName(each.name))) caseless?.set(caselessName(each.name), each);
       // A loose name that fits two columns means neither.
-      const key = looseName(each.name);
-      const isShared = loose?.has(key) && loose.get(key)?.target !== each.target;
-      if (key) loose?.set(key, isShared ? undefined : (loose.get(key) ?? each));
+      [withSymbols(each.name), looseName(each.name)].forEach((key, index) => {
+        const loose = looser[index];
+        const isShared = loose?.has(key) && loose.get(key)?.target !== each.target;
+        if (key) loose?.set(key, isShared ? undefined : (loose.get(key) ?? each));
+      });
     }
   }
 
@@ -69,7 +83,8 @@ export class NameMatcher {
   match(names: readonly string[]): number[] {
     const matches = names.map((name) => this.matchOne(name));
     const closest = new Map<Declared, number>();
-    for (const { declared, distance } of matches) closest.set(declared, Math.min(distance, closest.get(declared) ?? 2));
+    for (const { declared, distance } of matches)
+      closest.set(declared, Math.min(distance, closest.get(declared) ?? distance));
     return matches.map(({ declared: { target }, declared, distance }) =>
       target >= 0 && distance > (closest.get(declared) as number) ? UNDECLARED : target,
     );
@@ -80,7 +95,7 @@ export class NameMatcher {
     if (match) return match;
     for (let distance = 0; !match && distance < FORMS.length; distance++) {
       const declared: Declared | undefined = this.byForm[distance]?.get(FORMS[distance]?.(name) ?? '');
-      if (declared) match = { declared, distance };
+      if (declared && !haveOtherSymbols(name, declared.name)) match = { declared, distance };
     }
     if (this.known.size < MOST_FILE_COLUMNS) this.known.set(name, match ?? NO_MATCH);
     return match ?? NO_MATCH;
