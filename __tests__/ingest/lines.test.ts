@@ -1,14 +1,16 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import { inferFile } from '../../engine/convert/infer';
 import { openFile } from '../../engine/convert/open';
 import { readRecords } from '../../engine/streams/file-records';
 import { checkRows } from '../../ingest/formats/check';
 import { conclude } from '../../ingest/formats/conclude';
 import { planRead } from '../../ingest/formats/plan';
+import { columnsOf, mergeSchemas } from '../../ingest/infer/schema';
 import { declare, validate } from '../engine/streams/support';
 import { specOf, useReader } from './support';
 
-const { convert, database, fileOf, query } = useReader();
+const { convert, convertPath, database, fileOf, query } = useReader();
 
 const STOCK = { item: 'string', qty: 'int', price: 'double' };
 const linesOf = (text) => `${text.replaceAll(' / ', '\n').replace(/^_$/gm, '')}\n`;
@@ -106,6 +108,41 @@ describe('below a header of item, qty and price', () => {
 
   test('a second header with other names is named by its line', async () => {
     expect(await read('a;1;7 / item;price;qty / b;2;3')).toEqual(each({ cause: expect.stringContaining('line 3') }));
+  });
+});
+
+describe('a number such as 1.000', () => {
+  const read = async (text, type, options?) => {
+    const [file, record, , sent] = await everywhere(text, { n: type, x: 'double' }, options);
+    return [file, record, sent].map(({ landed, cause }) => landed?.split(',').map(Number) ?? cause);
+  };
+  const all = (outcome) => Array(3).fill(outcome);
+
+  test.each([
+    ['n\tx / 1.000\t1 / 850\t2', 'bigint'],
+    ['n\tx / 1.000\t1 / 850\t2', 'double'],
+    ['n,x / 1.000,1 / 850,2', 'bigint'],
+    ['n|x / 1.000|1.200 / 850|2', 'decimal(9,0)'],
+    ['n,x / 1.000 €,1.200 / 850 €,2', 'double'],
+  ])('in %j as %s asks, and either answer works', async (text, type) => {
+    expect(await read(text, type)).toEqual(all(expect.stringContaining('read.decimalMark')));
+    expect(await read(text, type, { decimalMark: ',' })).toEqual(all([1000, 850]));
+    expect(await read(text, type, { decimalMark: '.' })).toEqual(all([1, 850]));
+  });
+
+  test.each([
+    ['n,x / 1.000,1 / 2.125,2', 'double', [1, 2.125]],
+    ['#Fields: n x / 1.125\t1', 'double', [1.125]],
+    ['n\tx / 1.125\t1 / 2\t0.125', 'double', [1.125, 2]],
+    [`n,x / ${'1.000,1.200 / '.repeat(3)}2,0.5`, 'int', [1, 1, 1, 2]],
+    [`n|x / ${'1.230|1 / '.repeat(3)}1.234,50|1`, 'double', [1230, 1230, 1230, 1234.5]],
+    [`n|x / ${'1.230|1 / '.repeat(300)}1.234,50|1`, 'double', [...Array(300).fill(1230), 1234.5]],
+  ])('in %.40j as %s is clear', async (text, type, landed) => expect(await read(text, type)).toEqual(all(landed)));
+
+  test.each([3, 300])('does not hide that a file has both marks, below %i rows', async (rows) => {
+    const content = `n|x\n${'1.230|1\n'.repeat(rows)}0.5|1\n1.234,50|1\n`;
+    const result = await convert(content, { columns: { n: 'double', x: 'int' }, maxRejectedRows: 500 });
+    expect(result.faults).toMatchObject([{ cause: expect.stringContaining("other numbers' decimal mark") }]);
   });
 });
 
@@ -269,6 +306,25 @@ test('a missing required column is named, with only an alias whose values fit', 
   const fault = (cause) => [{ line: 1, column: 'left_at', cause: expect.stringMatching(cause) }];
   expect(await causeFor('2020-01-01 10:00')).toEqual(fault(/required.*aliases: \["start_at"\]/));
   expect(await causeFor('north')).toEqual(fault(/does not have it\.$/));
+});
+
+test('names with different symbols are different columns', async () => {
+  const contents = ['Amount €\n1\n', 'Amount $\n2\n', 'amount (€)\n3\n', 'Amount\n4\n', '% amount\n5\n'];
+  const schemas = await Promise.all(contents.map(async (content) => inferFile(await fileOf(content))));
+  const columns = columnsOf(schemas.reduce(mergeSchemas));
+  const filled = [];
+  for (const content of contents) {
+    const [row] = await (await convertPath(await fileOf(content), { columns })).values();
+    filled.push(...Object.keys(row).filter((name) => row[name]));
+  }
+  expect(filled).toEqual(['amount_2', 'amount_3', 'amount_2', 'amount', 'amount_4']);
+  const declared = { id: 'int', price: { type: 'int', aliases: ['Net €'] } };
+  const statusOf = async (name) => (await convert(`id,${name}\n1,2\n`, { columns: declared })).status;
+  expect([await statusOf('Price $'), await statusOf('net'), await statusOf('Net $')]).toEqual([
+    'converted',
+    'converted',
+    'refused',
+  ]);
 });
 
 test('an exact name picks one of two keys that differ in letter case', async () => {

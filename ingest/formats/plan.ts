@@ -71,10 +71,11 @@ const commonPlan = ({ gzip, encoding }: Head, { read }: ReadSpec): CommonPlan =>
   notation: { ...declaredNotation(read), encoding },
 });
 
-/** Adds what a dialect implies. For one, `1.234` between semicolons may well be German. */
+/** Adds what a dialect implies. Spreadsheets with a decimal comma write semicolons and tabs, and `1.234` for 1234. */
 export const inDialect = (notation: Notation, { delimiter, header, isLog }: Dialect): Notation => ({
   ...notation,
-  pointByDefault: delimiter !== ';' || header.length === 1,
+  isDelimited: true,
+  pointByDefault: header.length === 1 || (delimiter === '\t' ? isLog : delimiter !== ';'),
   nullValues: notation.nullValues ?? (isLog ? ['-'] : undefined),
 });
 

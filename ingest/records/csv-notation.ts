@@ -1,15 +1,15 @@
 import { isNumeric, type ColumnType } from '../../model/core/column-types';
 import { Clues, type Notation } from '../values/notation';
-import { bareAmount, parseAmount } from '../values/numbers';
+import { bareAmount, holdsWholeNumbers, parseAmount } from '../values/numbers';
 import { isProblem, type Problem } from '../values/problem';
 import { signsOf } from '../values/signs';
 import { parseTime } from '../values/times';
 
 /** `unknown`: a transform takes the field, so no declared type says what it is. */
-export type FieldKind = 'number' | 'time' | 'unknown' | 'text';
+export type FieldKind = 'number' | 'whole' | 'time' | 'unknown' | 'text';
 
 export function fieldKindOf(type?: ColumnType): FieldKind {
-  if (type && isNumeric(type)) return 'number';
+  if (type && isNumeric(type)) return holdsWholeNumbers(type) ? 'whole' : 'number';
   return type?.kind === 'date' || type?.kind === 'timestamp' ? 'time' : 'text';
 }
 
@@ -66,7 +66,8 @@ export class CsvNotation {
 
   /** A plain row can show only that the decimal mark is a point. */
   get learnsFromPlainRows(): boolean {
-    return !this.declared.decimalMark && this.kinds.includes('number') && !this.clues.shown.has('.');
+    const hasNumbers = this.kinds.includes('number') || this.kinds.includes('whole');
+    return !this.declared.decimalMark && hasNumbers && !this.clues.shown.has('.');
   }
 
   learn(fields: readonly string[]): void {
@@ -101,7 +102,7 @@ export class CsvNotation {
     const { decimalMark, dateOrder } = this.declared;
     return (
       (kind !== 'time' && !decimalMark && EITHER_MARK.test(field)) ||
-      (kind !== 'number' && !dateOrder && EITHER_ORDER.test(field))
+      ((kind === 'time' || kind === 'unknown') && !dateOrder && EITHER_ORDER.test(field))
     );
   }
 
@@ -114,7 +115,7 @@ export class CsvNotation {
     // Postcodes and telephone numbers only look like numbers.
     if (kind === 'unknown' && signsOf(bareAmount(amount).bare)[0] === 'string') return undefined;
     clues.currencies.clear();
-    return parseAmount(amount, notation, clues, '');
+    return parseAmount(amount, notation, clues, '', kind === 'whole');
   }
 }
 

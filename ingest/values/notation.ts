@@ -20,11 +20,15 @@ export const POLICIES = {
 export interface Notation extends ReadOptions, Partial<Policy> {
   /** Thousands are grouped, so `1,234` is a whole number where the decimal mark is a point. */
   readonly grouped?: boolean;
-  /** Whether `1.234` has a decimal point when nothing shows otherwise. Between semicolons it does not. */
+  /** Whether `1.234` has a decimal point when nothing shows otherwise. Between semicolons or tabs it does not. */
   readonly pointByDefault?: boolean;
+  /** Delimited text has numbers as they were shown, so `1.000` may be a thousand where whole numbers belong. */
+  readonly isDelimited?: boolean;
   /** The mark or the order was detected, not declared, so a value that contradicts it casts doubt on all the others. */
   readonly isMarkDetected?: boolean;
   readonly isOrderDetected?: boolean;
+  /** The mark is a point only by default, so any value that shows a mark overrules it. */
+  readonly isMarkPresumed?: boolean;
   /** For each column whose times have a format that DuckDB can parse, so that they need no rewriting. */
   readonly timeFormats?: readonly (readonly [column: string, format: TimeFormat])[];
   /** Whether NaN and Infinity are doubles, as they are in Parquet. */
@@ -44,8 +48,11 @@ export function declaredNotation(read: Notation = {}, policy: Policy = POLICIES.
   return { ...read, ...policy, grouped: read.decimalMark !== undefined && !read.isMarkDetected, pointByDefault: true };
 }
 
-/** What a value with only one meaning shows about the other values. `presumed-point` is a number like 1.234. */
-export type Clue = '.' | ',' | 'grouped' | 'presumed-point' | 'day-first' | 'month-first';
+/**
+ * What a value with only one meaning shows about the other values. `presumed-point` is a number like 1.234, and
+ * `doubted-point` is one in a place where the default does not hold.
+ */
+export type Clue = '.' | ',' | 'grouped' | 'presumed-point' | 'doubted-point' | 'day-first' | 'month-first';
 
 /** Collects what values show and the notation does not say yet. */
 export class Clues {
@@ -65,11 +72,13 @@ export class Clues {
 
   /** The notation in which the first clue of each kind decides. A value that contradicts it refuses its file. */
   firstDecides(notation: Notation): Notation {
-    const [mark = this.shown.has('presumed-point') ? '.' : undefined] = this.of('.', ',');
+    const [mark] = this.of('.', ',');
     const [order] = this.of('day-first', 'month-first');
     return {
       ...notation,
-      ...(mark && { decimalMark: mark, isMarkDetected: true }),
+      ...(this.shown.has('presumed-point') && { decimalMark: '.', isMarkPresumed: true }),
+      ...(this.shown.has('doubted-point') && { decimalMark: undefined, isMarkPresumed: false, pointByDefault: false }),
+      ...(mark && { decimalMark: mark, isMarkDetected: true, isMarkPresumed: false }),
       ...(this.shown.has('grouped') && { grouped: true }),
       ...(order && { dateOrder: order, isOrderDetected: true }),
       currencies: { ...notation.currencies, ...Object.fromEntries(this.currencies) },

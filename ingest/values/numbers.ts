@@ -1,3 +1,4 @@
+import type { ColumnType } from '../../model/core/column-types';
 import { cause } from '../../model/files/read-causes';
 import { CURRENCY_SIGNS } from '../../model/files/read-options';
 import type { Clues, Notation } from './notation';
@@ -27,10 +28,19 @@ export function numberUnder(mark: '.' | ',', text: string): string | undefined {
 
 const EITHER_MARK: Problem = { cause: cause('eitherMark'), ambiguous: true };
 
-/** Parses a number in the input's notation, and notes what it shows of that. Undefined: it is no number at all. */
-export function parseNumber(text: string, notation: Notation, clues: Clues): string | Problem | undefined {
+/**
+ * Parses a number in the input's notation, and notes what it shows of that. Undefined: it is no number at all.
+ * @param mayPresume whether the default may give `1.234` a decimal point.
+ */
+function parseNumber(
+  text: string,
+  notation: Notation,
+  clues: Clues,
+  mayPresume: boolean,
+): string | Problem | undefined {
   if (DIGITS.test(text)) return text;
-  const { decimalMark: mark, grouped } = notation;
+  const { grouped, isMarkPresumed } = notation;
+  const mark = isMarkPresumed && !mayPresume ? undefined : notation.decimalMark;
   if (mark !== ',' && PLAINLY_POINTED.test(text)) {
     if (!mark) clues.shown.add('.');
     return text;
@@ -40,13 +50,14 @@ export function parseNumber(text: string, notation: Notation, clues: Clues): str
   const [point, comma] = [numberUnder('.', text), numberUnder(',', text)];
   if (point === comma) return point;
   if (point && comma) {
-    if (mark || !notation.pointByDefault || !text.includes('.')) return EITHER_MARK;
+    if (isMarkPresumed && !mark) clues.shown.add('doubted-point');
+    if (mark || !mayPresume || !notation.pointByDefault || !text.includes('.')) return EITHER_MARK;
     clues.shown.add('presumed-point');
     return point;
   }
   const shown = point ? '.' : ',';
-  if (mark && mark !== shown) return { cause: cause('otherMark', mark), refusesFile: notation.isMarkDetected };
-  if (!mark) clues.shown.add(shown);
+  if (!mark || isMarkPresumed) clues.shown.add(shown);
+  else if (mark !== shown) return { cause: cause('otherMark', mark), refusesFile: notation.isMarkDetected };
   if (text.includes(point ? ',' : '.')) clues.shown.add('grouped');
   return point ?? comma;
 }
@@ -73,20 +84,25 @@ export function bareAmount(text: string): { bare: string; currency?: string } {
   return { bare: owed ? `-${owed}` : unpriced, currency };
 }
 
+export const holdsWholeNumbers = (type: ColumnType): boolean =>
+  type.kind === 'int' || type.kind === 'bigint' || (type.kind === 'decimal' && type.scale === 0);
+
 /** Parses a number, or an amount as accountants write it, for the column at `path`. Undefined: it is neither. */
 export function parseAmount(
   text: string,
   notation: Notation,
   clues: Clues,
   path: string,
+  isWhole: boolean,
 ): string | Problem | undefined {
-  const plain = parseNumber(text, notation, clues);
+  const mayPresume = !(isWhole && notation.isDelimited);
+  const plain = parseNumber(text, notation, clues, mayPresume);
   if (plain !== undefined) return plain;
   if (/^[-+\d\s.,]*\d\s*%$/.test(text)) return { cause: cause('percent') };
   const { bare, currency } = bareAmount(text);
-  if (!currency) return bare === text ? undefined : parseNumber(bare, notation, clues);
+  if (!currency) return bare === text ? undefined : parseNumber(bare, notation, clues, mayPresume);
   // Money seldom has three decimals, so `1.250 €` is not presumed to have a decimal point.
-  const number = parseNumber(bare, notation.decimalMark ? notation : { ...notation, pointByDefault: false }, clues);
+  const number = parseNumber(bare, notation, clues, false);
   if (number === undefined) return undefined;
   const { currencies = {} } = notation;
   const known = Object.hasOwn(currencies, path) ? currencies[path] : clues.currencies.get(path);

@@ -3,7 +3,7 @@ import { hiveType, isJson, type ScalarType } from '../../model/core/column-types
 import { cause } from '../../model/files/read-causes';
 import type { Context, Converter } from './context';
 import { ExactNumber, stringifyExact, tryParse } from './json';
-import { digitFitter, fitDouble, formatDouble, parseAmount } from './numbers';
+import { digitFitter, fitDouble, formatDouble, holdsWholeNumbers, parseAmount } from './numbers';
 import { misfit, type Problem } from './problem';
 import { PLAIN_CLOCK, PLAIN_DATE } from './time-formats';
 import { dateAsJson, isInRange, timeAsJson } from './time-json';
@@ -48,12 +48,13 @@ function numberConverter(
 ): Converter {
   const notNumber = misfit(hiveType(type));
   const isDouble = type.kind === 'double';
+  const isWhole = holdsWholeNumbers(type);
   return (value) => {
     if (typeof value !== 'string') {
       const isNumber = Number.isFinite(value) || typeof value === 'bigint' || value instanceof ExactNumber;
       return isNumber ? fit(String(value)) : notNumber(value);
     }
-    const digits = parseAmount(value, notation, clues, path);
+    const digits = parseAmount(value, notation, clues, path, isWhole);
     if (digits === undefined)
       return isDouble && notation.nonFinite && NON_FINITE.includes(value) ? `"${value}"` : notNumber(value);
     if (typeof digits !== 'string') return digits;
