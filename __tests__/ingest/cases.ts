@@ -122,7 +122,7 @@ const REFUSED = {
   'a quote that swallows rows': [withRow('4,"Rome,1,\n5,"Oslo",,'), 5, undefined, undefined, /not closed/],
   'text after a quote': [withRow('4,"Ro"me,,'), 5, undefined, '4,"Ro"me,,', /closing quote/],
   'a second header': [withRow('amount,id'), 5, undefined, 'amount,id', /second table starts on line 5/],
-  'a fault below quoted line breaks': [withRow('4,"a\r\nb\nc",,\n\nx,b,,'), 9, 'id', 'x', /Not a valid int/],
+  'a fault below quoted line breaks': [withRow('4,"a\r\nb\nc",,\n\nx,b,1,'), 9, 'id', 'x', /Not a valid int/],
   'a fault far down': [withRow(`${filler('4,"a\nb",1.5,')}5,,,2021-02-29`), 605, 'sold_on', '2021-02-29', /No such/],
   'bytes that are not UTF-8': [Buffer.from(CLEAN, 'latin1'), 2, undefined, undefined, /read\.encoding/],
   'totals that do not add up': [withRow(',Total,9,'), 5, undefined, ',Total,9,', /read\.totalRows/],

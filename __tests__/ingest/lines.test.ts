@@ -106,6 +106,32 @@ describe('below a header of item, qty and price', () => {
     expect(await read('a;1;7 / b', { noteRows: 'skip' })).toEqual(each({ landed: 'a', skipped: ['b'] }));
   });
 
+  test.each([
+    ['_ / Region;Count;Sum / East;4;9', 5],
+    [';; / By region;; / Region;Count; / East;4;', 6],
+  ])('the second table %s is named by its line', async (below, line) => {
+    const cause = expect.stringContaining(`start on line ${line}`);
+    expect(await read(`a;1;7 / b;3;2 / ${below}`)).toEqual(each({ cause }));
+    await expect(open(`item;qty;price / a;1;7 / b;3;2 / ${below}`)).rejects.toThrow(`start on line ${line}`);
+    const long = `item;qty;price / ${'a;1;7 / '.repeat(500)}${below}`;
+    await expect(open(long)).rejects.toThrow(`start on line ${line + 498}`);
+    expect(await convert(linesOf(long), { columns: STOCK, maxRejectedRows: 5 })).toMatchObject({ status: 'refused' });
+    expect((await validate(STOCK, [linesOf(long)])).landed.filter(({ item }) => item === 'East')).toEqual([]);
+  });
+
+  test.each([
+    ['a;1;7 / b;few;low / c;1;1', {}],
+    ['a;1;7 / _ / b;few;2 / c;1;1', {}],
+    ['a;1;7 / _ / b;5 kg;NA / c;1;1', {}],
+    ['a;1;7 / _ / c;1;1 / b;few;low', {}],
+    ['_ / a;1;7 / _ / b;few;low / _ / c;1;1', {}],
+    ['a;1;7 / _ / b;few;low / c;1;1', { noteRows: 'keep' }],
+  ])('%s has a bad row and no second table', async (body, read) => {
+    const content = linesOf(`item;qty;price / ${body}`);
+    expect(await convert(content, { columns: STOCK, read, maxRejectedRows: 1 })).toMatchObject({ rows: 2 });
+    expect((await validate(STOCK, [content], { read })).landed).toHaveLength(2);
+  });
+
   test('a second header with other names is named by its line', async () => {
     expect(await read('a;1;7 / item;price;qty / b;2;3')).toEqual(each({ cause: expect.stringContaining('line 3') }));
   });
@@ -180,6 +206,13 @@ test('a header of one name that comes again asks, and either answer works', asyn
   expect(await read({ noteRows: 'keep' })).toEqual(each({ landed: 'a,word,b', skipped: [] }));
 });
 
+test('a value that repeats the title of one column is data', async () => {
+  expect(await asFile(linesOf('Acme / _ / firm / Acme / b'), { firm: 'string' }, {})).toEqual({
+    landed: 'Acme,b',
+    skipped: ['Acme'],
+  });
+});
+
 test.each(['name,city', '"name","city"'])('the header %s of a joined export is skipped far down', async (header) => {
   const content = `\ufeff${header}\n${'a,b\n'.repeat(150)}`.repeat(2);
   expect(await convert(content, { columns: { name: 'string', city: 'string' } })).toMatchObject({
@@ -208,6 +241,14 @@ describe('above the header', () => {
   test.each([['Stock'], ['Stock;;', 'Made;today;'], ['# a;b;c', '# d']])('%j is skipped', async (...titles) => {
     const outcomes = await everywhere(`${titles.join(' / ')} / item;qty;price / a;1;7`, STOCK);
     expect(outcomes).toEqual(each({ landed: 'a', skipped: titles.toSorted() }));
+  });
+
+  test.each(['Stock', 'Stock;;', '"Stock; all";;'])('%s is skipped again in a joined export', async (title) => {
+    const part = (rows) => `${title} / _ / item;qty;price / ${Array(rows).fill('a;1;7').join(' / ')}`;
+    const skipped = [title, title, 'item;qty;price'];
+    expect(await everywhere(`${part(1)} / ${part(1)}`, STOCK)).toEqual(each({ landed: 'a,a', skipped }));
+    const long = linesOf(`${part(150)} / \ufeff${part(150)}`);
+    expect(await convert(long, { columns: STOCK })).toMatchObject({ rows: 300, skippedLines: 3 });
   });
 
   test('a line that could be a row asks for headerLine', async () => {
@@ -272,6 +313,15 @@ describe('without declared columns', () => {
     ['pet,age, / Rex,unknown,vip / Tom,3, / Kit,4,', 'pet,age,column_3 / Rex,unknown,vip / Tom,3, / Kit,4,'],
     ['room,pet / Hall,Rex / _ / Annex,Tom / 101,Kit', 'room,pet / Hall,Rex / Annex,Tom / 101,Kit'],
     ['Street Name,Zip Code / 12 Main St,10001', 'street_name,zip_code / 12 Main St,10001'],
+    ['amount / 12,50 / 3,75', 'amount / 12.5 / 3.75'],
+    ['amount / 4 / 12,50 / 3,75 / 1,5', 'amount / 4.0 / 12.5 / 3.75 / 1.5'],
+    ['Pets / pet,age / Rex,1', 'pet,age / Rex,1'],
+    ['Pets / _ / pet,town / Rex,Bath', 'pet,town / Rex,Bath'],
+    ['Sales / 2023,2024 / 1,2', '_2023,_2024 / 1,2'],
+    ['\ufeffpet,town / Rex,Bath / \ufeffpet,town / Tom,York', 'pet,town / Rex,Bath / Tom,York'],
+    ['\ufeffpet,age / Rex,1 / \ufeffpet,age / Tom,2', 'pet,age / Rex,1 / Tom,2'],
+    ['Pets / _ / pet,town / Rex,Bath / _ / Pets / _ / pet,town / Tom,York', 'pet,town / Rex,Bath / Tom,York'],
+    ['pet,town / Rex,Bath / _ / Tom,York', 'pet,town / Rex,Bath / Tom,York'],
     ['Tag,tag / A,b', 'tag_2,tag / A,b'],
     ['{"id":"a","Id":7}', 'id,id_2 / a,7'],
     ['pet,town / _ / Rex,Bath / _ / Tom,York', 'pet,town / Rex,Bath / Tom,York'],
@@ -284,6 +334,17 @@ describe('without declared columns', () => {
     ['2026-03-01,Bakery,4.20', /--no-header/],
     [`${'{"a":'.repeat(3000)}1${'}'.repeat(3000)}`, /more than 200 levels/],
   ])('%.60s is refused', async (text, cause) => expect(open(text)).rejects.toThrow(cause));
+
+  test.each([
+    ['Kunde / Meier, A / Schulz, B', 1, 'kunde / Meier, A / Schulz, B'],
+    ['Kunde / Koch / Meier, A / Schulz, B / Lang, C', 1, 'kunde / Koch / Meier, A / Schulz, B / Lang, C'],
+    ['Ort / Ulm, 89073 / Hof, 95028', 1, 'ort / Ulm, 89073 / Hof, 95028'],
+    ['tags / a;b / c;d', 1, 'tags / a;b / c;d'],
+    ['Pets / pet,town / Rex,Bath', 2, 'pet,town / Rex,Bath'],
+  ])('%s asks which line is the header', async (text, headerLine, table) => {
+    await expect(open(text)).rejects.toThrow(/one column\. Set --header-line .* 1 or/);
+    expect(await open(text, { headerLine })).toBe(table);
+  });
 });
 
 test('a large file is judged by exact sums too', async () => {
@@ -306,6 +367,15 @@ test('a missing required column is named, with only an alias whose values fit', 
   const fault = (cause) => [{ line: 1, column: 'left_at', cause: expect.stringMatching(cause) }];
   expect(await causeFor('2020-01-01 10:00')).toEqual(fault(/required.*aliases: \["start_at"\]/));
   expect(await causeFor('north')).toEqual(fault(/does not have it\.$/));
+});
+
+test('JSON whose array names more columns than its wrapper asks for rowsAt', async () => {
+  const content = '{"item":"export","rows":[{"item":"a","qty":1},{"item":"b","qty":2}]}';
+  expect(await asFile(content, STOCK, {})).toEqual({ cause: expect.stringContaining("rowsAt to 'rows'") });
+  expect(await asFile(content, STOCK, { rowsAt: 'rows' })).toEqual({ landed: 'a,b', skipped: [] });
+  expect(await asFile(content, STOCK, { ignoreColumns: ['rows'] })).toEqual({ landed: 'export', skipped: [] });
+  const order = '{"item":"a","qty":3,"price":1,"parts":[{"item":"b","qty":1}]}';
+  expect(await asFile(order, STOCK, {})).toEqual({ landed: 'a', skipped: [] });
 });
 
 test('names with different symbols are different columns', async () => {

@@ -100,12 +100,12 @@ class RowChecker implements RowVisitor {
     if (other) this.skip(other, row, line);
   }
 
-  row(row: RawRow, line: number): void {
+  row(row: RawRow, line: number, isSetOff?: boolean): void {
     if (this.finished) return;
     if (++this.rowsRead === this.nextCompile) this.compile();
     const { context } = this.reader;
     const { nullWords } = context;
-    const result = this.reader.read(row, line);
+    const result = this.reader.read(row, line, isSetOff);
     this.block.untouched = false;
     // Only a row that lands gives its column a currency.
     if (typeof result !== 'string') context.clues.currencies.clear();

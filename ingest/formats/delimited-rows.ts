@@ -8,6 +8,7 @@ import { Context } from '../values/context';
 import { columnConverter, needsConverter, NULL } from '../values/convert';
 import { isProblem, within, worseOf, type Problem } from '../values/problem';
 import { firstLineOf } from './footer';
+import { isTypedColumn } from './header';
 import { LineRoles, shapeFault } from './line-roles';
 import { nearlyPlainRow, plainDelimitedRow, plainMark, plainValue, type Table } from './plain';
 import type { DelimitedPlan } from './plan';
@@ -35,10 +36,17 @@ function fieldConverter(column: Column, table: Table, context: Context): FieldCo
 }
 
 /** What a line of the table is, if it is not data. */
-function notData(row: RawRow, line: number, roles: LineRoles): NotData | Problem | undefined {
+function notData(
+  row: RawRow,
+  line: number,
+  { roles, columns }: Table,
+  isSetOff = false,
+): NotData | Problem | undefined {
   const role = roles.of(row);
   if (role === 'other header') return { cause: cause('otherHeader', line), value: row.text, refusesFile: true };
-  return role === 'data' ? undefined : roles.verdictOn(role);
+  if (role !== 'data') return roles.verdictOn(role);
+  const startsTable = isSetOff && roles.startsTable(row, (position) => isTypedColumn(columns[position]?.type));
+  return startsTable ? { cause: cause('otherTable', line), value: row.text, refusesFile: true } : undefined;
 }
 
 export function delimitedReader(plan: DelimitedPlan, spec: ReadSpec): RowReader {
@@ -73,8 +81,8 @@ export function delimitedReader(plan: DelimitedPlan, spec: ReadSpec): RowReader 
       (walker = new RowWalker(dialect, visitor, { startLine, footerLine: firstLineOf(footer) })),
     // Adding up needs every row's fields.
     plain: (eitherOrder) => (sums ? [] : plainDelimitedRow(table, eitherOrder)),
-    read(row, line) {
-      const other = notData(row, line, roles) ?? shapeFault(row, header.length);
+    read(row, line, isSetOff) {
+      const other = notData(row, line, table, isSetOff) ?? shapeFault(row, header.length);
       if (other) return other;
       sums?.add(row);
       let text = '';

@@ -6,6 +6,7 @@ import { NameMatcher } from '../values/column-names';
 import { excerpt, FileFault } from '../values/refusal';
 import {
   assertHeader,
+  assertNotOneColumn,
   assertTitles,
   bodyBelow,
   namedHeader,
@@ -14,7 +15,7 @@ import {
   unnamedHeader,
   type KnownColumn,
 } from './header';
-import { fieldsDirective, shapeFault } from './line-roles';
+import { fieldsDirective, shapeFault, titlesOf, type Title } from './line-roles';
 import { withoutRivals, type Reading } from './rival-delimiters';
 import { extentOf, filledRows, type NumberedRow, type Splitting } from './rows';
 import { isTyped, valuesAt } from './headerless';
@@ -33,6 +34,8 @@ export interface Dialect extends Splitting {
   readonly isLog?: boolean;
   /** Trimmed. It ends with the last column that has a name or values. */
   readonly header: readonly string[];
+  /** The titles above the header, which come again where files were joined. */
+  readonly titles?: readonly Title[];
   /** 0: the text has no header. */
   readonly headerLine: number;
   /** The first line after the header. */
@@ -168,6 +171,7 @@ export function findDialect(text: string, declared: DialectOptions = {}): Dialec
     if (!header) throw new FileFault({ cause: /"/.test(text) ? cause('openQuote') : 'The file has no header.' });
     if (columns && score[0] === 0) throw new NoHeader(header, columns, options.delimiter);
     assertTitles(above, header, isFirstTyped);
+    if (!columns) assertNotOneColumn(above, header, body);
     if (!columns && !options.header && !headerLine) assertHeader(header, body, above.at(-1));
   }
   const last = rule ?? header;
@@ -180,6 +184,8 @@ export function findDialect(text: string, declared: DialectOptions = {}): Dialec
     isLog: delimiter === ' ' || hasDirective,
     padded: spaced.length > 0 && spaced.every((cell) => cell.startsWith(' ')),
     header: names,
+    // In a table of one column, a title could be a value.
+    ...(above.length > 0 && names.length > 1 && { titles: titlesOf(above) }),
     headerLine: header?.line ?? 0,
     firstLine: last ? last.line + last.lines : 1,
     startsTyped: isFirstTyped,

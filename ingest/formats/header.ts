@@ -14,9 +14,15 @@ export type KnownColumn = Named & { readonly type?: ColumnType };
 
 const isComment = ({ text }: RawRow): boolean => /^#(?:[ #]|$)|^sep=.$/i.test(text);
 
-/** The rows below a header that can show what its columns hold, so not the totals and notes at their end. */
+const startOf = ({ fields: [first = '', second = ''] }: RawRow): string => `${first.trim()}\n${second.trim()}`;
+
+/**
+ * The rows below a header that can show what its columns hold. So they are not the header or its titles again, nor the
+ * totals and notes at the end.
+ */
 export function bodyBelow(rows: readonly NumberedRow[], position: number): NumberedRow[] {
-  const body = rows.slice(position + 1).filter((row) => !isTotalsRow(row));
+  const opening = new Set(rows.slice(0, position + 1).map(startOf));
+  const body = rows.slice(position + 1).filter((row) => !isTotalsRow(row) && !opening.has(startOf(row)));
   const end = body.findLastIndex((row) => extentOf(row) > 1) + 1;
   return end > 0 ? body.slice(0, end) : body;
 }
@@ -63,8 +69,12 @@ function belowTitles(rows: readonly NumberedRow[]): number {
   const header = wide <= MOST_ROWS_ABOVE_HEADER ? rows[wide] : undefined;
   if (!header) return start;
   const body = bodyBelow(rows, wide);
+  const isProven = isProvenHeader(header, body);
+  // Decimal commas cut one column of numbers in two.
+  const isOneColumn = [header, ...body].every(({ text }) => kindOf(text.trim()) === 'number');
+  if (wide > start && isOneColumn && !isProven) return start;
   const isTable = wide - start <= body.length && body.every(({ fields }) => fields.length > 1);
-  return isTable || isProvenHeader(header, body) || (rows[start] as RawRow).fields.length > 1 ? wide : start;
+  return isTable || isProven || (rows[start] as RawRow).fields.length > 1 ? wide : start;
 }
 
 /**
@@ -106,6 +116,21 @@ export function assertTitles(above: readonly NumberedRow[], header: NumberedRow,
   if (row) throw doubt(row, cause('aboveHeader', header.line));
 }
 
+const twoHeaders = (upper: NumberedRow, lower: NumberedRow, why: string): FileFault =>
+  doubt(lower, `${why} Set read.headerLine to the line that holds the header, ${upper.line} or ${lower.line}.`);
+
+/** A table of one column needs no quotes around a delimiter, so its header and first rows look like titles. */
+export function assertNotOneColumn(
+  above: readonly NumberedRow[],
+  header: NumberedRow,
+  body: readonly NumberedRow[],
+): void {
+  const top = above.findLast((row, index) => index === 0 || isBelowGap(row, above[index - 1]));
+  if (!top || isBelowGap(header, above.at(-1)) || above.some((row) => row.fields.length > 1 || isComment(row))) return;
+  if (!isProvenHeader(header, body))
+    throw twoHeaders(top, header, `Line ${top.line} could be a title, or the header of a table with one column.`);
+}
+
 /** Without declared names, only the values below a header show that it is one, and the only one. */
 export function assertHeader(header: NumberedRow, body: readonly NumberedRow[], above?: NumberedRow): void {
   if (looksLikeData(header, body) || fitsItsColumns(header, body)) {
@@ -116,8 +141,6 @@ export function assertHeader(header: NumberedRow, body: readonly NumberedRow[], 
     );
   }
   const [first, ...others] = body;
-  const twoHeaders = (upper: NumberedRow, lower: NumberedRow, why: string): FileFault =>
-    doubt(lower, `${why} Set read.headerLine to the line that holds the header, ${upper.line} or ${lower.line}.`);
   if (first && looksLikeNames(first, others)) {
     const why = `The row has words above numbers or dates, as a header or a row of units does, but so has line ${header.line}.`;
     throw twoHeaders(header, first, `${why} Remove a row of units.`);

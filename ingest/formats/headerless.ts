@@ -106,11 +106,7 @@ const isWordAboveValues = ({ cell, values }: Stack): boolean =>
 export function fitsItsColumns(first: RawRow, body: readonly RawRow[]): boolean {
   const cells = first.fields.map((field) => field.trim()).filter(Boolean);
   if (areNumbered(cells)) return false;
-  const stacks = stacksOf(
-    first,
-    // A header that comes again is no value.
-    body.filter(({ fields }) => fields[0] !== first.fields[0] || fields[1] !== first.fields[1]),
-  );
+  const stacks = stacksOf(first, body);
   const isInCapitals = !/\p{Ll}/u.test(first.text);
   return !stacks.some(isWordAboveValues) && stacks.some((stack) => fitsIn(stack, isInCapitals));
 }

@@ -5,7 +5,10 @@ import { caselessName, type Named } from '../values/column-names';
 import { bareAmount, numberUnder } from '../values/numbers';
 import { literally } from '../values/problem';
 import { excerpt } from '../values/refusal';
+import { kindOf } from '../values/signs';
+import { MONTH_ONLY } from '../values/times';
 import type { Dialect } from './dialect';
+import { isValue } from './headerless';
 import { extentOf, isBlank, type RawRow } from './rows';
 import type { NotData } from './row-reader';
 
@@ -64,8 +67,22 @@ export function shapeFault(row: RawRow, columns: number): ReadFault | undefined 
   return undefined;
 }
 
+/** A line above the header. */
+export interface Title {
+  readonly text: string;
+  readonly label: string;
+}
+
+const LONGEST_TITLE = 200;
+
+/** A line that starts with a digit may be a plain row, which is passed over unseen. */
+export const titlesOf = (above: readonly RawRow[]): Title[] =>
+  above
+    .map((row) => ({ text: row.text.trim(), label: caselessName(labelOf(row)) }))
+    .filter(({ text, label }) => text.length <= LONGEST_TITLE && /^\D/.test(label));
+
 /** What a line between the header and the footer is. */
-export type Role = 'data' | 'comment' | 'totals' | 'header or value' | 'same header' | 'other header';
+export type Role = 'data' | 'comment' | 'title' | 'totals' | 'header or value' | 'same header' | 'other header';
 
 /** Characters that the names may take in a pattern. Past that, it holds only their first letters. */
 const NAMES_LENGTH = 800;
@@ -91,6 +108,7 @@ export class LineRoles {
       const names = fieldsDirective(row);
       return !names ? 'comment' : names.join() === this.dialect.header.join() ? 'same header' : 'other header';
     }
+    if (this.dialect.titles?.some(({ text }) => text === row.text.trim())) return 'title';
     const label = labelOf(row);
     if (this.names.has(label.toLowerCase())) {
       const role = this.headerRole(row);
@@ -103,12 +121,30 @@ export class LineRoles {
     return (isGroup || isTotalsWord(label)) && isTotals && row.fields.some(isFigure) ? 'totals' : 'data';
   }
 
+  /**
+   * Whether a row that is set off from the table is the header of another, whatever its names: it has two or more words
+   * and nothing else, one of them where numbers or times belong.
+   */
+  startsTable({ fields }: RawRow, isTypedAt: (position: number) => boolean): boolean {
+    const { noteRows, nullValues } = this.read;
+    const cells = fields
+      .map((field) => field.trim())
+      .map((cell) => (isValue(cell) && !nullValues?.includes(cell) ? cell : ''));
+    const isWord = (cell: string): boolean =>
+      /^[^\d]*\p{L}/u.test(cell) && kindOf(cell) === 'text' && !MONTH_ONLY.test(cell);
+    const filled = cells.filter(Boolean);
+    const isInTypedColumn = cells.some((cell, position) => cell !== '' && isTypedAt(position));
+    return noteRows !== 'keep' && filled.length > 1 && isInTypedColumn && filled.every(isWord);
+  }
+
   /** Why a line is skipped. Without the option that decides, totals and a header of one name are doubts instead. */
   verdictOn(role: Exclude<Role, 'data' | 'other header'>): NotData {
     const { totalRows, noteRows } = this.read;
     switch (role) {
       case 'comment':
         return { skipped: cause('skippedComment') };
+      case 'title':
+        return { skipped: cause('skippedTitle') };
       case 'same header':
         return { skipped: cause('skippedHeader') };
       case 'header or value':
@@ -120,11 +156,12 @@ export class LineRoles {
 
   /** A pattern that fails at the start of every row whose role may not be `data`, and of a blank one. */
   dataGuard(): string {
-    const { delimiter } = this.dialect;
-    const most = Math.ceil(NAMES_LENGTH / this.names.size);
+    const { delimiter, titles = [] } = this.dialect;
+    const labels = [...this.names, ...titles.map(({ label }) => label)];
+    const most = Math.ceil(NAMES_LENGTH / labels.length);
     const anyCase = (letter: string): string =>
       letter === letter.toUpperCase() ? literally(letter) : `[${letter}${letter.toUpperCase()}]`;
-    const names = [...this.names].map((name) => {
+    const names = labels.map((name) => {
       const start = [...name.replace(/".*/s, '')].slice(0, most);
       return start.map(anyCase).join('') + (start.length === name.length ? `[ \\t"]*[${delimiter}\\r\\n]` : '');
     });

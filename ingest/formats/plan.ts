@@ -10,6 +10,7 @@ import { delimitedReader } from './delimited-rows';
 import { findDialect, type Dialect } from './dialect';
 import { firstLineOf, type Footer } from './footer';
 import { readFormat, type FormatName, type Head } from './head';
+import { namedIn } from './header';
 import { keysOf, type Key } from './json-keys';
 import { jsonReader, looksLikeExport, parseRow } from './json-rows';
 import { JsonScanner } from './json-splitter';
@@ -17,7 +18,6 @@ import type { RowReader } from './row-reader';
 import { filledRows, type RawRow } from './rows';
 import { selectDelimited, selectJson, type PlainRows } from './sql';
 import { cause } from '../../model/files/read-causes';
-import type { ReadOptions } from '../../model/files/read-options';
 import type { TextSource } from './bytes';
 import { isWrapped, wrappingKey } from './json-unwrapper';
 
@@ -145,20 +145,22 @@ function firstDocuments(text: string): RawRow[] {
   return rows;
 }
 
-/** Names the option for JSON in which only what lies deeper names any column. */
+/** Names the option for JSON in which what lies deeper names more columns than the documents' own keys do. */
 function wrappingFault(
   { text }: Head,
-  { rowsAt, typedJson }: ReadOptions,
-  isDeclared: (key: string) => boolean,
+  { columns, read = {} }: ReadSpec,
+  keys: readonly string[],
+  matcher: NameMatcher,
 ): string | undefined {
-  const namesColumn = (json: string): boolean =>
-    firstDocuments(json).some(({ text }) => Object.keys(tryParse(text, parseExact) ?? {}).some(isDeclared));
-  if (rowsAt || typedJson) return undefined;
-  if (looksLikeExport(text)) return cause('dynamodb');
-  const wrapping = wrappingKey(text);
-  return wrapping && !isDeclared(wrapping.key) && namesColumn(wrapping.rows)
-    ? cause('wrapped', wrapping.key)
-    : undefined;
+  const named = namedIn({ fields: keys }, matcher);
+  if (read.rowsAt || read.typedJson || named === columns.length) return undefined;
+  if (named === 0 && looksLikeExport(text)) return cause('dynamodb');
+  // Where the keys name some columns, an undeclared one may be expected.
+  const mayWrap = named === 0 || (!read.fieldsVary && keys.some((key) => matcher.find(key) === UNDECLARED));
+  const wrapping = mayWrap ? wrappingKey(text) : undefined;
+  if (!wrapping || matcher.find(wrapping.key) >= 0) return undefined;
+  const inner = firstDocuments(wrapping.rows).flatMap(({ text }) => Object.keys(tryParse(text, parseExact) ?? {}));
+  return namedIn({ fields: [...new Set(inner)] }, matcher) > named ? cause('wrapped', wrapping.key) : undefined;
 }
 
 function planJson(head: Head, spec: ReadSpec): JsonPlan | Refused {
@@ -166,12 +168,10 @@ function planJson(head: Head, spec: ReadSpec): JsonPlan | Refused {
   const objects = rows.map(({ text }) => parseRow(text, parseExact, spec.read)).filter(isPlainObject);
   const keys = keysOf(objects);
   const matcher = new NameMatcher(spec.columns, spec.read?.ignoreColumns);
-  const isDeclared = (key: string): boolean => matcher.find(key) >= 0;
-  const wrapping = keys.some(({ name }) => isDeclared(name))
-    ? undefined
-    : wrappingFault(head, spec.read ?? {}, isDeclared);
+  const names = keys.map(({ name }) => name);
+  const wrapping = wrappingFault(head, spec, names, matcher);
   if (wrapping) return refused({ cause: wrapping });
-  const undeclared = keys.map(({ name }) => name).filter((name) => matcher.find(name) === UNDECLARED);
+  const undeclared = names.filter((name) => matcher.find(name) === UNDECLARED);
   const examples = examplesOf(undeclared, (name) => objects.map((object) => textOf(object[name] ?? '')));
   const { isArray } = head;
   const isIndented = isArray && rows.some(({ text }) => text.includes('\n'));

@@ -31,7 +31,7 @@ export interface RowReader {
   /** Patterns for a row that needs no reading. With `eitherOrder`, its dates may leave their order open. */
   plain(eitherOrder?: boolean): readonly string[];
   /** The row as DuckDB can read it, with its line end. */
-  read(row: RawRow, line: number): string | Problem | NotData;
+  read(row: RawRow, line: number, isSetOff?: boolean): string | Problem | NotData;
   /** What a line outside the table is. Undefined: the header. */
   outside?(row: RawRow, line: number): NotData | undefined;
   /** A shortcut for rows that are plain but for the columns which `read` has had to rewrite so far. */

@@ -7,6 +7,7 @@ import { endOfPlainRow } from './plain';
 import {
   countLines,
   delimitedSplitter,
+  extentOf,
   filledRows,
   isBlankRow,
   skipBlankRows,
@@ -30,7 +31,8 @@ export interface RowVisitor {
   /** Takes up to `most` one-line rows that are not plain without having them split, if it can. */
   nearlyPlainRows?(text: string, at: number, most: number): Run | undefined;
   blankRows?(text: string): void;
-  row(row: RawRow, line: number): void;
+  /** @param isSetOff blank lines part it from the rows above, with at most lines of one field, such as titles, between. */
+  row(row: RawRow, line: number, isSetOff?: boolean): void;
   /** A row that is not blank, above or below the table. The header is one. */
   outside?(row: RawRow, line: number): void;
   /** Each row or run of blank lines that had to be looked at, as it is written, with its line end. */
@@ -54,6 +56,11 @@ export class RowWalker implements Walker {
   line: number;
   private openRow = '';
   private rows = 0;
+  private isSetOff = false;
+  /** The line after the last blank one. */
+  private belowGap: number;
+  /** Until two lines have followed each other, a blank line may follow every row, and sets nothing off. */
+  private isSingleSpaced = false;
   /** The blocks that hold the last rows, each with its first line and the number of rows before it. */
   private readonly recent: { text: string; line: number; rows: number }[] = [];
   private readonly split: Splitter;
@@ -63,7 +70,7 @@ export class RowWalker implements Walker {
     private readonly visitor: RowVisitor,
     private readonly options: WalkOptions = {},
   ) {
-    this.line = options.startLine ?? 1;
+    this.line = this.belowGap = options.startLine ?? 1;
     this.split = delimitedSplitter(dialect.delimiter, dialect);
   }
 
@@ -98,6 +105,7 @@ export class RowWalker implements Walker {
     const { visitor } = this;
     const run = this.plainRun(text, from) ?? visitor.nearlyPlainRows?.(text, from, this.linesLeft);
     if (run) {
+      this.isSetOff &&= this.areLone(text, from, run.end);
       this.line += run.rows;
       this.rows += run.rows;
       return run.end;
@@ -106,20 +114,38 @@ export class RowWalker implements Walker {
     if (filled > from) {
       visitor.unmatched?.(text.slice(from, filled), this.line);
       visitor.blankRows?.(text.slice(from, filled));
-      this.line += countLines(text, from, filled);
+      this.passGap(countLines(text, from, filled));
       return filled;
     }
     const row = this.rowAt(text, from, isLast);
     if (!row) return from;
     visitor.unmatched?.(text.slice(from, row.end), this.line);
-    if (isBlankRow(row)) visitor.blankRows?.(row.text);
-    else if (this.linesLeft <= 0) visitor.outside?.(row, this.line);
+    if (isBlankRow(row)) {
+      visitor.blankRows?.(row.text);
+      this.passGap(row.lines);
+      return row.end;
+    }
+    if (this.linesLeft <= 0) visitor.outside?.(row, this.line);
     else {
       this.rows++;
-      visitor.row(row, this.line);
+      visitor.row(row, this.line, this.isSetOff);
     }
+    this.isSetOff &&= extentOf(row) === 1;
     this.line += row.lines;
     return row.end;
+  }
+
+  private passGap(lines: number): void {
+    const { firstLine, headerLine } = this.dialect;
+    this.isSingleSpaced ||= this.line - Math.max(this.belowGap, headerLine) > 1;
+    this.isSetOff = this.isSingleSpaced && this.line > firstLine;
+    this.belowGap = this.line += lines;
+  }
+
+  /** Whether each of some plain rows has nothing but a first field. */
+  private areLone(text: string, from: number, to: number): boolean {
+    for (let at = from, row; at < to && (row = this.split(text, at)); at = row.end) if (extentOf(row) > 1) return false;
+    return true;
   }
 
   private rowAt(text: string, at: number, isLast: boolean): RawRow | undefined {

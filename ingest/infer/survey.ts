@@ -54,6 +54,9 @@ export abstract class Survey implements RowVisitor {
 
 const FIRST_COMPILE_AFTER_ROWS = 200;
 
+const showsNumbersOrTimes = (signs: ReadonlySet<Sign> = new Set()): boolean =>
+  !signs.has('string') && [...signs].some((sign) => sign !== 'boolean' && sign !== 'null-word');
+
 export class DelimitedSurvey extends Survey {
   private readonly signs: Set<Sign>[];
   private rowsRead = 0;
@@ -80,8 +83,10 @@ export class DelimitedSurvey extends Survey {
     this.walker = new RowWalker(dialect, this);
   }
 
-  row(row: RawRow, line: number): void {
+  row(row: RawRow, line: number, isSetOff?: boolean): void {
     if (this.roles.of(row) !== 'data') return;
+    if (isSetOff && this.roles.startsTable(row, (position) => showsNumbersOrTimes(this.signs[position])))
+      throw new FileFault({ line, value: excerpt(row.text), cause: cause('otherTable', line) });
     if (extentOf(row) > 1) return this.see(row, line);
     const oldest = this.lone.push({ row, line }) > LAST_ROWS && this.lone.shift();
     if (oldest) this.see(oldest.row, oldest.line);

@@ -6,12 +6,13 @@ import { findFooter, mayEndFooter, proven, type Footer } from '../formats/footer
 import { bodyBelow, startsTyped } from '../formats/header';
 import { LineRoles, shapeFault } from '../formats/line-roles';
 import { inDialect } from '../formats/plan';
-import { filledRows, type NumberedRow, type RawRow } from '../formats/rows';
+import { extentOf, filledRows, type NumberedRow, type RawRow } from '../formats/rows';
 import { ColumnSums } from '../formats/sums';
 import { LAST_ROWS, RowWalker } from '../formats/walker';
 import { columnFinder, distinctNames, NameMatcher } from '../values/column-names';
 import { declaredNotation, POLICIES, type Notation } from '../values/notation';
 import { isProblem, within } from '../values/problem';
+import { kindOf } from '../values/signs';
 import { CsvNotation, fieldKindOf, type FieldKind } from './csv-notation';
 import { reasonOf, Skipped, Unreadable } from './unreadable';
 
@@ -65,6 +66,8 @@ interface PlainRun {
   readonly line: number;
 }
 
+type WaitingRow = NumberedRow & { readonly isSetOff?: boolean };
+
 const NO_FOOTER: Footer = { lines: [] };
 
 /**
@@ -75,11 +78,13 @@ export class CsvTable<Plain = never> {
   private readonly notation: CsvNotation;
   private readonly walker: RowWalker;
   /** The last rows wait until it is known whether they are the footer. */
-  private waiting: (NumberedRow | PlainRun)[] = [];
+  private waiting: (WaitingRow | PlainRun)[] = [];
   private isWhole = false;
   private footer?: Footer;
-  /** The line of a later header that differs from the first, while the rows below it are being read. */
-  private otherHeader?: number;
+  /** Why rows are rejected, while those below a later header that differs from the first are being read. */
+  private otherHeader?: string;
+  /** The last row that was read by itself and is more than a title. */
+  private above?: RawRow;
   /** Titles and headers come after the rows, because a row's `record_id` counts the inputs before it. */
   private readonly unnumbered: Skipped[] = [];
 
@@ -92,8 +97,8 @@ export class CsvTable<Plain = never> {
     const outside = ({ text }: RawRow, line: number): void => {
       if (line !== dialect.headerLine) this.unnumbered.push(new Skipped(cause('skippedTitle'), text));
     };
-    const row = ({ text, fields, end, lines, textAfterQuote }: RawRow, line: number): void =>
-      void this.waiting.push({ text, fields, end, lines, textAfterQuote, line });
+    const row = ({ text, fields, end, lines, textAfterQuote }: RawRow, line: number, isSetOff?: boolean): void =>
+      void this.waiting.push({ text, fields, end, lines, textAfterQuote, line, isSetOff });
     const plainRows = (text: string, rows: number): void =>
       void this.waiting.push({ text, rows, line: this.walker.line });
     this.walker = new RowWalker(dialect, { plain: plain?.patterns ?? [], plainRows, row, outside }, layout.notation);
@@ -135,7 +140,7 @@ export class CsvTable<Plain = never> {
       held += 'rows' in each ? each.rows : 1;
     }
     const inputs: (CsvInput | Plain)[] = [];
-    const add = (row: NumberedRow): void => {
+    const add = (row: WaitingRow): void => {
       const input = this.inputOf(row);
       if (input) inputs.push(input);
     };
@@ -181,14 +186,22 @@ export class CsvTable<Plain = never> {
     };
   }
 
-  private inputOf(row: NumberedRow): CsvInput | undefined {
+  /** Where no type is declared for a field, the row above shows whether it holds numbers or times. */
+  private isTypedAt(position: number): boolean {
+    const kind = this.layout.kinds[position] ?? 'text';
+    return kind === 'unknown' ? kindOf(this.above?.fields[position]?.trim() ?? '') !== 'text' : kind !== 'text';
+  }
+
+  private inputOf(row: WaitingRow): CsvInput | undefined {
     const { roles, keys, notation } = this.layout;
     const role = roles.of(row);
     if (role === 'same header' || role === 'other header') {
-      this.otherHeader = role === 'other header' ? row.line : undefined;
+      this.otherHeader = role === 'other header' ? cause('otherHeader', row.line) : undefined;
       return void this.unnumbered.push(new Skipped(cause('skippedHeader'), row.text));
     }
-    if (this.otherHeader) return new Unreadable(cause('otherHeader', this.otherHeader), row.text);
+    if (row.isSetOff && role === 'data' && roles.startsTable(row, (position) => this.isTypedAt(position)))
+      this.otherHeader ??= cause('otherTable', row.line);
+    if (this.otherHeader) return new Unreadable(this.otherHeader, row.text);
     const below = this.footer?.lines.find(({ line }) => line === row.line);
     if (below) return new (below.isDoubt ? Unreadable : Skipped)(below.cause, row.text);
     if (role !== 'data') {
@@ -197,6 +210,7 @@ export class CsvTable<Plain = never> {
     }
     const misshapen = shapeFault(row, keys.length);
     if (misshapen) return new Unreadable(misshapen.cause, row.text);
+    if (extentOf(row) > 1) this.above = row;
     const input: CsvInput = {};
     for (let index = 0; index < keys.length; index++) {
       const [key, field] = [keys[index] as string, row.fields[index] as string];

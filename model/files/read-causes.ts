@@ -41,8 +41,11 @@ const CAUSES = {
   openQuote: 'A quote opens in this row and is not closed at the end of a field. The file may have been cut off.',
   loneRow:
     'The row has 1 of {0} fields. The file may have been cut off. ' +
-    "If the line is a note below the table, set read.noteRows to 'skip'.",
+    "If the line is a note at the end of the file, set read.noteRows to 'skip'. A note or title between rows must be removed.",
   otherHeader: 'A second table starts on line {0}, with another header. Save each table by itself.',
+  otherTable:
+    'A second table seems to start on line {0}, which follows a blank line and has words where numbers or times belong. ' +
+    "Save each table by itself, or set read.noteRows to 'keep' if the line is a row.",
   aboveHeader:
     'The line could be a row, but it is above the header. If it is a title, set read.headerLine to {0}. ' +
     'Otherwise move it below the header.',
