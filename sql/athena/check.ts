@@ -1,10 +1,12 @@
 import { compileSql, findRelation, typesOnly } from './catalog';
 import { relationsOf } from './declared-relations';
-import { mayRunOnAthena, refuse } from './errors';
+import { mayRunOnAthena } from './errors';
 import type { Catalog } from './scope';
 import { typeName } from './types';
 import { isJson } from '../../model/core/column-types';
 import { LakewrightError } from '../../model/core/errors';
+import { namedTables } from '../../model/core/named-tables';
+import { STRING } from '../../model/core/sql-text';
 import { isView, withSources } from '../../model/platform/catalog';
 import { namesOf, type Deployment } from '../../model/platform/deployment';
 import { savedQuerySql, type SavedQuery } from '../../model/views/saved-query';
@@ -50,23 +52,30 @@ export function checkSql(declaration: View | SavedQuery | Job, deployment: Deplo
   for (const each of [...views, declaration]) checkStatement(each, deployment, declaration);
 }
 
-function checkStatement(declaration: View | SavedQuery | Job, { platform, names }: Deployment, job?: Job): void {
-  if (!declaration.check) return;
+/** A name in plain text would bring neither the order of creation, nor the grants, nor a refresh after an erasure. */
+function checkNames(declaration: View | SavedQuery | Job, { platform }: Deployment, job?: Job): void {
   const databases = platform.environments.map((environment) => namesOf(platform, environment).database);
-  const used = relationsOf(declaration.uses, platform);
-  const catalog = typesOnly((path) => {
-    const name = path.join('.');
-    // A name in plain text would bring neither the order of creation nor the readers' grants.
-    if (!used.has(name) && relationsOf(platform.declarations).has(name)) {
-      refuse(`"${name}" is written as text. Put its declaration in a \${…}.`);
-    }
-    if (job && databases.includes(path.at(-2) ?? '')) {
-      refuse(
-        `"${name}" names its database, so ${job.kind} "${job.name}" cannot keep track of it. Write only its declaration in a \${…}.`,
+  const [used, declared] = [relationsOf(declaration.uses), relationsOf(platform.declarations)];
+  const place = `${declaration.kind} "${declaration.name}": `;
+  for (const path of namedTables(statementOf(declaration), STRING)) {
+    const [name = '', database] = path.toReversed();
+    const isOwn = database !== undefined && databases.includes(database);
+    if (job && isOwn) {
+      throw new LakewrightError(
+        `${place}"${path.join('.')}" names its database, so ${job.kind} "${job.name}" cannot keep track of it. Write only its declaration in a \${…}.`,
       );
     }
-    return findRelation(used, [names.database], path);
-  });
+    if ((database === undefined || (isOwn && declaration.kind !== 'query')) && !used.has(name) && declared.has(name))
+      throw new LakewrightError(`${place}"${name}" is written as text. Put its declaration in a \${…}.`);
+  }
+}
+
+function checkStatement(declaration: View | SavedQuery | Job, deployment: Deployment, job?: Job): void {
+  // Nothing is downstream of a saved query.
+  if (declaration.check || declaration.kind !== 'query') checkNames(declaration, deployment, job);
+  if (!declaration.check) return;
+  const used = relationsOf(declaration.uses, deployment.platform);
+  const catalog = typesOnly((path) => findRelation(used, [deployment.names.database], path));
   const place = `${declaration.kind} "${declaration.name}": `;
   try {
     compileSql(statementOf(declaration), catalog, place);
