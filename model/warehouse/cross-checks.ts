@@ -1,15 +1,34 @@
 import { repeated } from '../core/text';
+import { withDownstream } from '../platform/downstream';
 import type { Platform } from '../platform/platform';
+import { expiringSourcesOf } from '../tables/history';
 import { contentsOf } from './declarations';
 import { shapeOf } from './shape';
+import { namedBy } from './subqueries';
 import { WIDEST_TEXT } from './table';
 
 /** Keeps a load's statements within the Data API's 100 KB, and a step within Step Functions' 256 KB. */
 const MOST_COLUMN_TEXT = 12_000;
 const MOST_EXPORT_TEXT = 40_000;
 
-export function warehouseFaults({ warehouse }: Platform): string[] {
-  const { tables, views, exports, migrations } = contentsOf(warehouse);
+/** A table checks its other sources when it is declared, but cannot know what the names in a subquery stand for. */
+function* historyFaults(platform: Platform): Generator<string> {
+  for (const exported of contentsOf(platform.warehouse).exports) {
+    const uses = namedBy(exported, platform.warehouse).filter((table) => !exported.uses.includes(table));
+    const [dataset] = expiringSourcesOf({ uses });
+    if (!dataset) continue;
+    const fed = withDownstream(platform, [exported]);
+    for (const { kind, name } of platform.tables.filter((table) => table.onExpiry === 'keep' && fed.has(table))) {
+      yield (
+        `${kind} "${name}": onExpiry is 'keep', but a subquery of "${exported.name}" reads "${dataset.name}", ` +
+        "so every period changes when its rows expire. Use 'follow'."
+      );
+    }
+  }
+}
+
+export function warehouseFaults(platform: Platform): string[] {
+  const { tables, views, exports, migrations } = contentsOf(platform.warehouse);
   const faults = repeated(migrations.map(({ version }) => version).filter(Boolean)).map((version) => {
     const names = migrations.filter((each) => each.version === version).map(({ name }) => `"${name}"`);
     return `migration ${names.join(' and ')}: each has version ${version}. Give the newer one a higher version.`;
@@ -40,5 +59,5 @@ export function warehouseFaults({ warehouse }: Platform): string[] {
       faults.push(`export "${name}": its SQL is over 40 KB, too long for one Data API call. Split the export.`);
     }
   }
-  return faults;
+  return [...faults, ...historyFaults(platform)];
 }

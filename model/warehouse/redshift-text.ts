@@ -8,9 +8,11 @@ export interface Token {
   readonly source: string;
 }
 
+export const REDSHIFT_STRING = String.raw`'(?:[^'\\]|\\[^]|'')*'`;
+
 const TOKEN = new RegExp(
   [
-    String.raw`(?<text>'(?:[^'\\]|\\[^]|'')*')`,
+    `(?<text>${REDSHIFT_STRING})`,
     String.raw`(?<quoted>"(?:[^"]|"")*"|(?<tag>\$(?:[A-Za-z_]\w*)?\$)[^]*?\k<tag>)`,
     String.raw`(?<comment>--[^\n]*|/\*[^]*?\*/)`,
     String.raw`(?<unclosed>['"]|/\*|\$(?:[A-Za-z_]\w*)?\$)`,

@@ -7,6 +7,7 @@ import { contentsOf, type WarehouseDeclaration } from './declarations';
 import type { WarehouseExport } from './export';
 import type { Migration } from './migration';
 import { warehousePaths, type WarehousePaths } from './names';
+import { readBy } from './subqueries';
 import type { WarehouseTable } from './table';
 
 export interface TableSpec extends Pick<WarehouseTable, 'name' | 'columns' | 'distribution' | 'sortKey' | 'merge'> {
@@ -25,6 +26,8 @@ export interface ExportSpec extends Pick<WarehouseExport, 'name' | 'where' | 'gr
   readonly join: readonly { readonly table: string; readonly as: string; readonly on: string }[];
   readonly columns: readonly (Field & { readonly sql: string })[];
   readonly prefix: string;
+  /** Every table that it may read. */
+  readonly reads: readonly string[];
   /** Changes with anything but a load that could change the export's files. */
   readonly definition: string;
 }
@@ -54,7 +57,7 @@ export function warehouseSpec(declarations: readonly WarehouseDeclaration[], lay
       sortKey,
       merge,
     })),
-    exports: exports.map((each) => exportSpec(each, layout, migrations)),
+    exports: exports.map((each) => exportSpec(each, layout, declarations)),
     migrations: migrations.map(({ name, version, statements, transaction, local }) => ({
       name,
       version,
@@ -66,7 +69,11 @@ export function warehouseSpec(declarations: readonly WarehouseDeclaration[], lay
   };
 }
 
-function exportSpec(declaration: WarehouseExport, layout: Layout, migrations: readonly Migration[]): ExportSpec {
+function exportSpec(
+  declaration: WarehouseExport,
+  layout: Layout,
+  warehouse: readonly WarehouseDeclaration[],
+): ExportSpec {
   const { name, from, join, where, tableColumns, groupBy, partitionBy } = declaration;
   const query = {
     name,
@@ -79,5 +86,6 @@ function exportSpec(declaration: WarehouseExport, layout: Layout, migrations: re
     prefix: layout.table(declaration),
   };
   // A migration may have changed any row.
-  return { ...query, definition: digest([query, migrations.map(({ version }) => version)]) };
+  const definition = digest([query, contentsOf(warehouse).migrations.map(({ version }) => version)]);
+  return { ...query, reads: readBy(declaration, warehouse).map((table) => table.name), definition };
 }

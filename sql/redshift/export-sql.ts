@@ -18,11 +18,11 @@ const WHOLE_EXPORT = 'all';
 
 /** What a load of `table` does to an export: nothing, or outdate the partitions of its rows, or outdate all of them. */
 export function effectOfLoad(spec: ExportSpec, table: string): 'none' | 'partitions' | 'whole' {
+  if (!spec.reads.includes(table)) return 'none';
   const written = [...spec.columns.map(({ sql }) => sql), ...spec.join.map(({ on }) => on), spec.where ?? ''];
   const uses = (keyword: string): boolean => written.some((sql) => hasKeyword(sql, keyword));
-  // A subquery may read any table, and a window any row.
+  // A subquery or a window may read any row.
   if (uses('SELECT') || spec.join.some((each) => each.table === table)) return 'whole';
-  if (spec.from !== table) return 'none';
   return spec.partitionBy && !uses('OVER') ? 'partitions' : 'whole';
 }
 

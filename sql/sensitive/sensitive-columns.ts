@@ -7,6 +7,7 @@ import type { Platform } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
 import { renderSql, type Sql } from '../../model/views/sql';
 import type { WarehouseExport } from '../../model/warehouse/export';
+import { readBy } from '../../model/warehouse/subqueries';
 import { relationsOf, type Relation } from '../athena/declared-relations';
 import { parseStatement } from '../athena/parse-query';
 import { trace, type Traced } from './lineage';
@@ -116,8 +117,9 @@ export class Sensitivity {
   }
 
   /** Redshift's SQL is not parsed. A column is sensitive if its expression has the name of one, and is no plain count or total. */
-  private inExport({ tableColumns, uses }: WarehouseExport): Origins {
-    const all = this.platform.warehouse.filter(({ kind }) => kind === 'warehouse-table');
+  private inExport(exported: WarehouseExport): Origins {
+    const { tableColumns, uses } = exported;
+    const all = readBy(exported, this.platform.warehouse);
     const unmarked = ['count', ...(this.marking.totals ?? [])];
     return new Map(
       tableColumns.flatMap(({ name, sql }) => {
