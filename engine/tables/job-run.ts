@@ -27,6 +27,8 @@ export interface RunContext {
   readonly engine: QueryEngine;
   /** When this call of the run must return, in epoch milliseconds. */
   readonly deadline: number;
+  /** False where rows may have failed a check, because history cannot be computed again. */
+  readonly makesHistory: boolean;
   /** What a source holds now. `isFresh` rules out a listing from before the last statement. */
   partitionsOf(source: Source, isFresh: boolean): Promise<Partitions>;
   /** How far the datasets had expired before this call listed any of them. */
@@ -63,7 +65,7 @@ export class JobRun {
     const progress = await this.resume(isFull);
     if (progress.isDone) return state.outcome as Outcome;
     const marks = await context.marks();
-    if (job.history) progress.marks ??= marks;
+    if (job.history && context.makesHistory) progress.marks ??= marks;
     const loss = this.keptBuild(progress) ? undefined : historyLoss(job, state.live, choice);
     if (loss) return this.end({ status: 'failed', reason: loss });
     const build = this.chooseBuild(progress, choice);

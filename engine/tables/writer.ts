@@ -87,6 +87,7 @@ class Work implements RunContext {
   readonly store: ObjectStore;
   readonly engine: QueryEngine;
   readonly deadline: number;
+  readonly makesHistory: boolean;
   readonly opened = new Map<string, JobRun>();
   private readonly listings = new Map<string, Partitions>();
   private knownMarks?: Promise<Marks>;
@@ -96,15 +97,18 @@ class Work implements RunContext {
   constructor({ jobs, store, engine }: WriterParts, { run, request, deadline }: Call) {
     [this.run, this.store, this.engine, this.deadline, this.request] = [run, store, engine, deadline, request];
     this.jobs = jobsFor(jobs, request);
+    this.makesHistory = !request.urgent;
   }
 
   /** Gives the failures. */
   async refresh(): Promise<string[]> {
-    const { full = false, jobs: named, history } = this.request;
+    const { full = false, jobs: named, history, urgent } = this.request;
     const outcomes = new Map<JobSpec, Outcome>();
     for (const job of this.jobs) {
-      const [unmet, outcome] =
-        [...outcomes].find(([{ id }, { status }]) => job.needs.includes(id) && status !== 'ok') ?? [];
+      const isUrgent = ({ id }: JobSpec): boolean => urgent === true && named?.includes(id) === true;
+      const waitsFor = (need: JobSpec): boolean =>
+        job.needs.includes(need.id) && (!isUrgent(job) || (isUrgent(need) && need.kind !== 'check'));
+      const [unmet, outcome] = [...outcomes].find(([need, { status }]) => waitsFor(need) && status !== 'ok') ?? [];
       const jobRun = await this.open(job);
       const isFull = full && (named?.includes(job.id) ?? true);
       const reason = unmet && `${unmet.kind} "${unmet.name}" ${outcome?.status === 'held' ? 'is held back' : 'failed'}`;

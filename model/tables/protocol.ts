@@ -16,6 +16,8 @@ export interface RunRequest {
   readonly full?: boolean;
   /** For `full`. @default history is kept whole, or the refresh fails */
   readonly history?: HistoryChoice;
+  /** For an erasure, which cannot wait: a named job is held back only by another named table. */
+  readonly urgent?: boolean;
   /** Compacts and cleans up, in place of a refresh. */
   readonly maintain?: boolean;
   /** Nobody waits for its result, so it may leave its work to an equal run that is waiting already. */
