@@ -110,6 +110,16 @@ export class FolderStore implements ObjectStore {
     }
   }
 
+  /** Deletes the folders under a prefix that hold no object. A bucket has none, but here each keeps its name. */
+  deleteEmptyFolders(prefix: string): void {
+    for (const entry of ifPresent(() => fs.readdirSync(this.location(prefix), { withFileTypes: true })) ?? []) {
+      if (!entry.isDirectory()) continue;
+      const folder = `${prefix}${entry.name}/`;
+      this.deleteEmptyFolders(folder);
+      if (fs.readdirSync(this.location(folder)).length === 0) fs.rmdirSync(this.location(folder));
+    }
+  }
+
   async delete(keys: readonly string[]): Promise<void> {
     for (const key of keys) ifPresent(() => fs.unlinkSync(this.location(key)));
   }

@@ -117,6 +117,23 @@ describe('a declaration that would keep a person through an erasure', () => {
     expect(check([keeping(value)])).toThrow(`its column value comes from visits.${column}.`);
   });
 
+  test('is history with an id, even one that is declared safe', () => {
+    const safe = { type: 'string', sensitive: false };
+    const follows = { onExpiry: 'follow', incremental: { by: 'day' } };
+    const query = sql`SELECT CAST(at AS date) AS day, who, page FROM ${visits}`;
+    const open = derivedTable('open', { columns: { day: 'date', who: safe, page: safe }, sql: query, ...follows });
+    const kept = (column, type = 'string') =>
+      derivedTable('kept', {
+        columns: { day: 'date', value: type },
+        sql: sql`SELECT day, ${column} AS value FROM ${open}`,
+        ...follows,
+        onExpiry: 'keep',
+      });
+    for (const type of ['string', safe])
+      expect(check([open, kept(sql`who`, type)])).toThrow('its column value comes from visits.who');
+    expect(check([open, kept(sql`page`)])).not.toThrow();
+  });
+
   test('is history by the exact time of each row', () => {
     const options = { sql: sql`SELECT at FROM ${visits}`, incremental: { by: 'at' }, onExpiry: 'keep' };
     expect(check([derivedTable('times', { columns: { at: 'timestamp' }, ...options })])).toThrow('from visits.at');

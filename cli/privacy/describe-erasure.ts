@@ -27,14 +27,21 @@ export function describeSearch(report: Extract<Report, { status: 'searched' }>, 
 }
 
 export function describeReceipt(receipt: Receipt & { readonly location: string }): string {
-  const { status, subject, ids, removed, remade, remaining, outOfReach, location } = receipt;
+  const { status, subject, ids, removed, remade, remaining, failingChecks = [], outOfReach, location } = receipt;
   return [
     `${count(ids, `${subject} id`)} ${status === 'erased' ? 'erased' : 'erased in part'}.`,
     ...describeCounts('Removed', removed),
     ...listed(status === 'erased' ? 'Made again' : 'To be made again', remade),
+    ...listed('Made without waiting for these checks, which do not pass', failingChecks),
     ...describeCounts('Found by a last search', remaining),
     'Out of reach:',
     ...outOfReach.map(({ what, until }) => `  ${what}${until ? `, until ${until.slice(0, 10)}` : ''}`),
     `Receipt: ${location}`,
   ].join('\n');
+}
+
+/** A failure would only come again. Without one, the last search found rows that arrived during the erasure. */
+export function describeUnfinished({ failures }: Receipt): string {
+  const next = failures.length > 0 ? 'Correct what is named above, and then run' : 'Run';
+  return [...failures, `The erasure is incomplete. ${next} the command again.`].join('\n');
 }

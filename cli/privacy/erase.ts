@@ -13,7 +13,7 @@ import { erasurePlan, personalDatasets, subjectsOf } from '../../model/privacy/p
 import { assertErasable } from '../../sql/sensitive/erasable';
 import { reportIn, type GlobalOptions } from '../core/options';
 import { openTarget } from '../core/target';
-import { describeLarge, describeReceipt, describeSearch } from './describe-erasure';
+import { describeLarge, describeReceipt, describeSearch, describeUnfinished } from './describe-erasure';
 import { assertAsStored, readIds } from './read-ids';
 
 interface Options extends GlobalOptions {
@@ -71,9 +71,7 @@ async function carryOut(target: Target, request: Omit<ErasureRequest, 'id'>, opt
       return console.log(describeReceipt(report));
     case 'incomplete':
       console.log(describeReceipt(report));
-      throw new LakewrightError(
-        [...report.failures, 'The erasure is incomplete. Run the command again to finish it.'].join('\n'),
-      );
+      throw new LakewrightError(describeUnfinished(report));
   }
 }
 

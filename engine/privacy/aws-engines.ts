@@ -7,7 +7,7 @@ import { Names } from '../../model/core/names';
 import type { CoordinatorSettings } from '../../model/privacy/plan';
 import { repairMachineArn } from '../../model/repair/settings';
 import { writerNames } from '../../model/tables/names';
-import { JOBS_FAILED } from '../../model/tables/protocol';
+import { JOBS_FAILED, type RunRequest } from '../../model/tables/protocol';
 import { warehouseNames } from '../../model/warehouse/names';
 import type { ObjectStore } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
@@ -95,13 +95,11 @@ export class AwsEngines implements Engines {
     );
   }
 
-  async rebuild(jobs: readonly string[]): Promise<void> {
-    await this.outputOf(await this.started(writerNames(this.names).machineArn, { jobs, full: true })).catch(
-      (error: unknown) => {
-        // Each table that failed says so in its own state.
-        if (!messageOf(error).startsWith(JOBS_FAILED)) throw error;
-      },
-    );
+  async refresh(request: RunRequest): Promise<void> {
+    await this.outputOf(await this.started(writerNames(this.names).machineArn, request)).catch((error: unknown) => {
+      // Each table that failed says so in its own state.
+      if (!messageOf(error).startsWith(JOBS_FAILED)) throw error;
+    });
   }
 
   async refreshSpice(DataSetId: string): Promise<void> {

@@ -3,6 +3,7 @@ import { LakewrightError } from '../../model/core/errors';
 import { count } from '../../model/core/text';
 import type { ErasurePlan } from '../../model/privacy/plan';
 import { WRITER_RESULTS } from '../../model/tables/names';
+import type { RunRequest } from '../../model/tables/protocol';
 import { stateKey } from '../../model/tables/state';
 import type { ObjectStore } from '../../runtime/object-store';
 import { changeList, countListed } from '../erased/list';
@@ -32,8 +33,8 @@ export interface Engines {
   wait(seconds: number): Promise<void>;
   pass(dataset: string, request: PassRequest): Promise<Found>;
   loadWarehouse(): Promise<void>;
-  /** Builds the tables anew, and runs the checks again. */
-  rebuild(jobs: readonly string[]): Promise<void>;
+  /** Runs the writer. A job that fails says so in its state. */
+  refresh(request: RunRequest): Promise<void>;
   refreshSpice(dataSet: string): Promise<void>;
 }
 
@@ -78,7 +79,16 @@ export class Erasure {
     for (const dataSet of plan.spice)
       failures.push(...(await this.tried(`spice ${dataSet}`, () => engines.refreshSpice(dataSet))));
     const remaining = await this.passes('verify', since);
-    return storeReceipt(engines.lake, plan, { ...about, removed, remaining, failures });
+    const failingChecks = await this.failingChecks();
+    return storeReceipt(engines.lake, plan, { ...about, removed, remaining, failures, failingChecks });
+  }
+
+  /** The checks that would have held a table back. */
+  private async failingChecks(): Promise<string[] | undefined> {
+    const failing: string[] = [];
+    for (const { id, name } of this.plan.holds)
+      if ((await readState(this.engines.lake, id))?.outcome?.status !== 'ok') failing.push(name);
+    return failing.length > 0 ? failing : undefined;
   }
 
   private async passes(pass: PassRequest['pass'], since?: number): Promise<ByDataset> {
@@ -132,7 +142,8 @@ export class Erasure {
     }));
     // A call that is repeated must not take the new builds for the old, so the note is stored before any begins.
     await engines.step('builds noted', () => engines.wait(0).then(() => true));
-    const failures = [...(await this.tried('rebuild', () => engines.rebuild(jobs.map(({ id }) => id))))];
+    const rebuild: RunRequest = { jobs: jobs.map(({ id }) => id), full: true, urgent: true };
+    const failures = [...(await this.tried('rebuild', () => engines.refresh(rebuild)))];
     for (const { id, prefix } of jobs) {
       const failure = await this.tried(`table ${id}`, async () => {
         // A build that begins while the files are listed is not among those that are kept.

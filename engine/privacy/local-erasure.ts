@@ -72,12 +72,16 @@ export async function eraseLocally(target: Target, request: ErasureRequest, limi
     wait: async () => undefined,
     pass: (name, pass) => runPass(target, datasets.get(name) as PersonalDataset, pass, people, limits),
     loadWarehouse: () => loadWarehouse(target, people),
-    rebuild: async (jobs) => void (await (await import('../tables/refresh')).refresh(target, { jobs, full: true })),
+    refresh: async (run) => void (await (await import('../tables/refresh')).refresh(target, run)),
     refreshSpice: () => Promise.reject(new Error('The local lake has no SPICE.')),
   };
   for (const store of request.dryRun ? [] : [engines.lake, target.store('landing')])
     if (store instanceof FolderStore) store.deleteDrafts(Date.now() - DRAFT_MS);
-  return new Erasure(erasurePlan(target.deployment, request.subject, true), request, engines).run();
+  const plan = erasurePlan(target.deployment, request.subject, true);
+  const report = await new Erasure(plan, request, engines).run();
+  if (plan.warehouse && 'removed' in report)
+    await (await import('./local-warehouse')).deleteEmptyPartitions(target, plan.warehouse.exports);
+  return report;
 }
 
 /** Cuts the rows of people who have been erased out of a file set's new uploads. */

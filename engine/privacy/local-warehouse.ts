@@ -2,6 +2,7 @@ import { renameSync, rmSync } from 'node:fs';
 import { quoteText } from '../../model/core/sql-text';
 import { count } from '../../model/core/text';
 import { contentsOf } from '../../model/warehouse/declarations';
+import { FolderStore } from '../../runtime/folder-store';
 import { historyName, tableName } from '../../sql/redshift/books';
 import type { Target } from '../core/target';
 import { ParquetSieve, type Named } from '../erased/parquet-sieve';
@@ -20,6 +21,14 @@ export function compactLocalWarehouse(target: Target): Promise<void> {
       `ATTACH ${quoteText(fresh)} AS fresh; COPY FROM DATABASE ${name} TO fresh; USE memory; DETACH fresh; DETACH ${name}`,
     );
     renameSync(fresh, path);
+  });
+}
+
+/** An export's folder is named after its value, which may be an id. Exports are written while the warehouse is open. */
+export function deleteEmptyPartitions(target: Target, exports: readonly { readonly root: string }[]): Promise<void> {
+  const lake = target.store('lake');
+  return withLocalWarehouse(target, async () => {
+    if (lake instanceof FolderStore) for (const { root } of exports) lake.deleteEmptyFolders(root);
   });
 }
 

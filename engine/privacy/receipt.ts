@@ -24,6 +24,8 @@ export interface Receipt extends About {
   readonly remaining: Readonly<Record<string, Counts>>;
   /** Why it is incomplete. */
   readonly failures: readonly string[];
+  /** The checks with `holdBack` that do not pass, and that its tables did not wait for. */
+  readonly failingChecks?: readonly string[];
   /** Without `until`, it is there until someone deletes it. */
   readonly outOfReach: readonly { readonly what: string; readonly until?: string }[];
 }
@@ -40,7 +42,7 @@ export type Report =
       readonly found: Readonly<Record<string, Found>>;
     });
 
-interface Results extends About {
+interface Results extends About, Pick<Receipt, 'failingChecks'> {
   readonly removed: Readonly<Record<string, Found>>;
   readonly remaining: Readonly<Record<string, Found>>;
   readonly failures: readonly string[];

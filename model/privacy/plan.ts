@@ -12,7 +12,7 @@ import { repairSettings, type RepairSettings } from '../repair/settings';
 import { STREAM_SOURCES } from '../streams/sources';
 import type { Stream } from '../streams/stream';
 import { isCompacted } from '../tables/compacted';
-import { jobId } from '../tables/graph';
+import { jobId, needsOf } from '../tables/graph';
 import { derivedPrefix } from '../tables/names';
 import { warehousePaths } from '../warehouse/names';
 import { erasedChangesOf, type ErasedChanges } from './erased-changes';
@@ -51,6 +51,8 @@ export interface ErasurePlan {
   readonly columns: readonly string[];
   /** The writer's jobs that read those, by whatever path. A check has no prefix. */
   readonly jobs: readonly { readonly id: string; readonly prefix?: string }[];
+  /** The checks that can hold one of those tables back. An erasure does not wait for them. */
+  readonly holds: readonly { readonly id: string; readonly name: string }[];
   readonly warehouse?: {
     readonly tables: readonly string[];
     readonly exports: readonly { readonly name: string; readonly root: string; readonly table: string }[];
@@ -131,6 +133,7 @@ export function erasurePlan(deployment: Deployment, subject: string, isLocal: bo
   const fed = withDownstream(platform, datasets);
   const reached = <T extends Declaration>(all: readonly T[]): T[] => all.filter((each) => fed.has(each));
   const tables = [...reached(platform.tables), ...(isLocal ? [] : datasets.filter(isCompacted))];
+  const needed = new Set(reached(platform.tables).flatMap((table) => needsOf(table, platform)));
   const hasWarehouse = isLocal || (environment.warehouse !== undefined && !environment.warehouse.retired);
   const inWarehouse = (kind: string): Declaration[] => reached(platform.warehouse).filter((each) => each.kind === kind);
   const loaded = hasWarehouse ? inWarehouse('warehouse-table') : [];
@@ -145,6 +148,9 @@ export function erasurePlan(deployment: Deployment, subject: string, isLocal: bo
       ...tables.map((table) => ({ id: jobId(table), prefix: derivedPrefix(table) })),
       ...reached(platform.checks).map((check) => ({ id: jobId(check) })),
     ],
+    holds: platform.checks
+      .filter((check) => needed.has(check))
+      .map((check) => ({ id: jobId(check), name: check.name })),
     warehouse:
       loaded.length === 0
         ? undefined

@@ -2,15 +2,18 @@ import { DeclarationError } from '../../model/core/errors';
 import type { Platform } from '../../model/platform/platform';
 import { personalDatasets } from '../../model/privacy/plan';
 import { identifiesPeople } from '../../model/privacy/subjects';
+import { IdColumns } from './id-copies';
 import { Sensitivity, type Marking } from './sensitive-columns';
 
 /** What names a person. Even a sum of one such value gives it away. */
-const NAMING: Marking = {
+const namingBy = (ids: IdColumns): Marking => ({
   columnsOf: (dataset) =>
     identifiesPeople(dataset)
       ? dataset.columns.map((each) => (each.identifies ? { ...each, sensitive: true } : each))
       : [],
-};
+  // Readers may be allowed to see an id, but it is still an id.
+  insists: (table, column) => ids.of(table).some(({ name }) => name === column.name),
+});
 
 /** Any value of a person's row, unless its column is declared safe. */
 const ROW_VALUES: Marking = {
@@ -21,7 +24,8 @@ const ROW_VALUES: Marking = {
 
 /** No erasure reaches history, so it may hold only its day, counts, sums and averages of people's rows. */
 function historyFaults(platform: Platform): string[] {
-  const [naming, rowValues] = [new Sensitivity(platform, NAMING), new Sensitivity(platform, ROW_VALUES)];
+  const naming = new Sensitivity(platform, namingBy(new IdColumns(platform)));
+  const rowValues = new Sensitivity(platform, ROW_VALUES);
   return platform.tables.flatMap((table) => {
     if (table.onExpiry !== 'keep') return [];
     const fault = ([column, origin]: readonly [string, string], fix: string): string =>

@@ -18,7 +18,7 @@ import { COPIES, trace, type Traced } from './lineage';
 const markOf = ({ identifies, type }: Column): string => `${identifies} ${type.kind}`;
 
 /** Finds the columns in which every value is an id, taken unchanged from a column with `identifies`. */
-class IdColumns {
+export class IdColumns {
   private readonly known = new Map<Declaration, readonly Column[]>();
   private readonly relations: ReadonlyMap<string, Relation>;
 

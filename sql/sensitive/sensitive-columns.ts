@@ -24,6 +24,8 @@ export interface Marking {
   columnsOf(dataset: Stream | Files): readonly Column[];
   /** The aggregates, beside counts, whose result is not marked. */
   readonly totals?: readonly string[];
+  /** Whether a column keeps its mark although it is declared with `sensitive: false`. */
+  insists?(table: Declaration, column: Column): boolean;
 }
 
 /** Their result says how many values there are, and nothing of any one. */
@@ -79,8 +81,12 @@ export class Sensitivity {
       case 'spectrum-view':
         return this.columnsOf(table.from);
       case 'view':
-      case 'derived-table':
-        return resolved(table.name, table.tableColumns, this.inResult(table.sql));
+      case 'derived-table': {
+        const columns = table.tableColumns.map((column) =>
+          column.sensitive === false && this.marking.insists?.(table, column) ? { ...column, sensitive: true } : column,
+        );
+        return resolved(table.name, columns, this.inResult(table.sql));
+      }
       case 'check':
         return this.inResult(table.sql);
       case 'export':

@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { derivedTable, files, keyedTable, sql, view, warehouseExport, warehouseTable } from 'lakewright';
 import { refresh } from '../../../engine/tables/refresh';
@@ -42,6 +42,7 @@ test('the last search finds what a table, an export or the warehouse has kept', 
   const [before, root] = [tempFolder(), join(lake.folder, 'lake')];
   cpSync(root, before, { recursive: true });
   expect((await lake.erase(['ann 1'])).status).toBe('erased');
+  expect(readdirSync(join(root, 'tables/split/v1'))).toEqual(['who=ann 12']);
 
   // The old files come back, and cannot be deleted.
   for (const path of ['derived', 'tables/plain', 'tables/split'])
