@@ -91,9 +91,10 @@ test('the zipped functions set up the warehouse once, and export a file that was
 
   const glue = new GlueClient({ endpoint: moto.url });
   const table = { DatabaseName: 'acme_test', TableName: 'facts' };
+  await store.put('tables/facts/v1/day=2020-01-01/part-00000.parquet', '');
   const PartitionInputList = ['v0', 'v1'].map((version) => ({
     Values: [version],
-    StorageDescriptor: { Location: store.location(`tables/facts/${version}/day=x/`) },
+    StorageDescriptor: { Location: store.location(`tables/facts/${version}/day=2020-01-01/`) },
   }));
   await glue.send(new CreateDatabaseCommand({ DatabaseInput: { Name: table.DatabaseName } }));
   await glue.send(

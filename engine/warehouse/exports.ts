@@ -6,7 +6,7 @@ import { BOOKS } from '../../sql/redshift/books';
 import { ExportSql, type Partition } from '../../sql/redshift/export-sql';
 import type { Lease } from '../../runtime/lease';
 import { sweep, Unloading } from './publish';
-import { fitting, type Work, type Workplace } from './work';
+import { fitting, type RegisteredPartition, type Work, type Workplace } from './work';
 
 type Duty = 'sweep' | 'unload' | 'crawl' | 'tell';
 
@@ -47,7 +47,7 @@ export class Exports {
     const rewritten = specs.filter(({ name }) => due('crawl', name));
     if (tables.length + rewritten.length === 0) return undefined;
     const exports = rewritten.map(({ name }) => name);
-    const needs = await Promise.all(rewritten.map((spec) => this.needsCrawl(spec)));
+    const needs = await Promise.all(rewritten.map((spec) => this.updateCatalog(spec)));
     const uncrawled = exports.filter((_, index) => needs[index]);
     return { purpose: { kind: 'announce', exports }, tables, exports, uncrawled };
   }
@@ -74,28 +74,43 @@ export class Exports {
   private async sweep(cursor: Cursor, spec: ExportSpec): Promise<Work> {
     const live = await this.dirty(spec);
     await this.lease.whilePublishing(cursor, this.place.deadline, () => sweep(this.place.store, spec, live));
-    await this.forgetOldPartitions(spec);
+    await this.forgetEmptyPartitions(spec);
     return records(this.sql(spec).swept());
   }
 
-  /** A crawler never removes a partition, and one that points at an earlier version of the table would show its rows. */
-  private async forgetOldPartitions({ name, prefix }: ExportSpec): Promise<void> {
+  /**
+   * A crawler never removes a partition. One that points at an earlier version of the table would show its rows, and
+   * one that has been emptied still has its value, which may be an erased person's id.
+   * @returns the folders that hold files, and what the catalog had.
+   */
+  private async forgetEmptyPartitions({
+    name,
+    prefix,
+  }: ExportSpec): Promise<{ folders: Set<string>; registered: RegisteredPartition[] }> {
     const { catalog, store } = this.place;
-    const registered = (await catalog?.partitions(name)) ?? [];
-    const stale = registered.filter(({ location }) => !location.startsWith(store.location(prefix)));
-    await catalog?.forget(name, stale);
+    if (!catalog) return { folders: new Set(), registered: [] };
+    const [registered, files] = await Promise.all([catalog.partitions(name), listAll(store, prefix)]);
+    const folders = new Set(files.map(({ key }) => store.location(key.slice(0, key.lastIndexOf('/') + 1))));
+    await catalog.forget(
+      name,
+      registered.filter(({ location }) => !folders.has(location)),
+    );
+    return { folders, registered };
   }
 
-  /** A crawl is billed for ten minutes, so it runs only for a folder that the catalog lacks or has with other columns. */
-  private async needsCrawl({ name, prefix, partitionBy, columns }: ExportSpec): Promise<boolean> {
-    const { catalog, store } = this.place;
-    if (!catalog || !partitionBy) return false;
-    const [registered, files] = await Promise.all([catalog.partitions(name), listAll(store, prefix)]);
+  /**
+   * Gives whether a crawl must do the rest. One is billed for ten minutes, so it runs only for a folder that the
+   * catalog lacks or has with other columns.
+   */
+  private async updateCatalog(spec: ExportSpec): Promise<boolean> {
+    const { partitionBy, columns } = spec;
+    if (!partitionBy) return false;
+    const { folders, registered } = await this.forgetEmptyPartitions(spec);
     const stored = columns
       .filter((each) => each.name !== partitionBy)
       .map((each) => `${each.name} ${hiveType(each.type)}`);
     const current = new Set(registered.flatMap((each) => (each.columns.join() === stored.join() ? each.location : [])));
-    return files.some(({ key }) => !current.has(store.location(key.slice(0, key.lastIndexOf('/') + 1))));
+    return [...folders].some((folder) => !current.has(folder));
   }
 
   private async unload(spec: ExportSpec, staged: string): Promise<Work> {
