@@ -61,7 +61,10 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
       const judge: LineJudge = async ({ row = '' }) => texts.has(row) || job.owns(tryParse(row, parseExact)) === true;
       await removeFromManifest(job, file, { judge }, findings);
       if (writeRest) {
-        const cut = [...(await changesCutFrom(set, { file, upload })), ...(await cutChanges(job, spec, file, source))];
+        const cut = [
+          ...(await changesCutFrom(set, { file, upload })),
+          ...(await cutChanges(job, spec, file, source, read)),
+        ];
         await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, { read, cut })));
       }
     }

@@ -88,7 +88,7 @@ interface Pass extends Verdict {
   readonly newCurrencies: Map<string, string>;
   readonly people?: Sought;
   readonly trimmed: TrimmedInput[];
-  /** The rows of erased people that could be converted. */
+  /** The rows of erased people, as far as they could be converted. */
   readonly erasedValues: RowValues[];
 }
 
@@ -249,7 +249,6 @@ export class Validator {
     if (!isTheirs && !(this.rules.changes && this.ids.inInput(people, idsLostBy(row)))) return false;
     pass.dropped++;
     pass.erased.push({ id, source: record.id });
-    if (Array.isArray(values)) pass.erasedValues.push([...values]);
     return true;
   }
 
@@ -300,7 +299,9 @@ export class Validator {
     let reason: string | undefined;
     try {
       const values = pass.inputs ? this.convert(pass, record, row) : converter.convert(row);
-      if (this.leavesOut(pass, record, id, row, values)) return;
+      // A rejected change would have landed after a fix, so it too hides the earlier ones of its key.
+      if (this.leavesOut(pass, record, id, row, values))
+        return void pass.erasedValues.push(converter.latest.latestValues);
       reason = Array.isArray(values) ? this.land(pass, id, values, arrivedAt) : this.reasons.ofProblem(values);
     } catch (error) {
       // A transform's row may have getters of its own.

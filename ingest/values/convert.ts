@@ -128,6 +128,8 @@ export class RowConverter {
   private readonly required: readonly number[];
   /** Those of the last object. The objects of one input mostly have the same keys in the same order. */
   latest: Keys = { keys: [], targets: [], hasColumn: false };
+  /** Those of the last object, even if it had a problem. A bad value is null. */
+  latestValues: RowValues = [];
 
   constructor(
     readonly fields: readonly (KeyedField & Named & Partial<Column>)[],
@@ -187,6 +189,7 @@ export class RowConverter {
     for (const index of this.required) {
       if (values[index] === undefined) problem = worseOf(problem, within(`.${this.fields[index]?.name}`, REQUIRED));
     }
+    this.latestValues = values;
     return problem ?? values;
   }
 

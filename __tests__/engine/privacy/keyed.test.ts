@@ -80,6 +80,22 @@ test('a key whose latest change was erased is absent until a later change comes'
   expect(await lake.orders('id, who', true)).toEqual(['8,di', '9,cy', '10,bob']);
 });
 
+test('so is a key whose erased change was rejected, if its key and order can be read', async () => {
+  const columns = { id: required('int'), who, n: { type: 'int', max: 9 }, qty: required('int') };
+  const lake = keyedLake(stream('changes', { columns }), { key: ['id'], orderBy: ['n'] });
+  await lake.send([
+    ...[1, 2, 3, 4, 5, 6].map((id) => ({ id, who: 'bob', n: 2, qty: 1 })),
+    { id: 1, who: 'ann-1', n: 3, qty: 'lots' },
+    { id: 2, who: 'ann-1', n: 1, qty: 'lots' },
+    { id: 3, who: 'ann-1', n: 99, qty: 1 },
+    { id: 'four', who: 'ann-1', n: 3, qty: 1 },
+    { id: 5, who: 'cy', n: 3, qty: 'lots' },
+  ]);
+  await lake.erase(['ann-1']);
+  await lake.send([{ id: 6, who: 'ann-1', n: 3 }]);
+  expect([await lake.orders(), await lake.holding('ann-1')]).toEqual([['2,bob', '3,bob', '4,bob', '5,bob'], []]);
+});
+
 const TYPED = {
   email: { ...required('string'), sensitive: true },
   day: required('date'),
@@ -188,6 +204,17 @@ test('a corrected file takes the place of its erased changes too', async () => {
   expect([await lake.orders(), await lake.lines()]).toEqual([['1,cy', '2,bob'], []]);
   await lake.rebuild();
   expect(await lake.orders()).toEqual(['1,cy', '2,bob']);
+});
+
+test('an erased change that had its file refused counts once the file lands', async () => {
+  const columns = { ...fileOptions.columns, qty: required('int'), tags: 'array<int>' };
+  const lake = keyedLake(files('changes', { ...fileOptions, columns }), BY_N);
+  const rows = (qty, ...given) => rowsOf(...given).map((row) => ({ ...row, qty, tags: [qty] }));
+  await lake.upload('a', rows(1, [1, 'bob'], [2, 'bob']));
+  await lake.upload('b', [...rows('lots', [1, 'ann-1', 2], [2, 'ann-1', 0]), ...rows(1, [3, 'cy'])]);
+  await lake.erase(['ann-1']);
+  await lake.rebuild();
+  expect(await lake.orders()).toEqual(['2,bob', '3,cy']);
 });
 
 test('erased changes are removed with their file, and return when it lands again', async () => {
