@@ -1,4 +1,5 @@
 import { count } from '../../model/core/text';
+import { describeExpiredRows } from '../../model/expiry/mark';
 import { visible } from '../../runtime/terminal-text';
 import type { Rebuilt, Replayed, Reports } from '../../engine/repair/requests';
 import type { Finished } from '../../engine/repair/run-repair';
@@ -8,11 +9,12 @@ const withDetails = (headline: string, details: readonly (string | false | undef
   [headline, ...details.filter(Boolean)].join('\n  ');
 
 export function describeReplay(name: string, replayed: Finished<Replayed>, dryRun = false): string {
-  const { tried, rows, stillRejected, reason, mended } = replayed;
+  const { tried, rows, expired, stillRejected, reason, mended } = replayed;
   const outcome = `${count(rows, 'row')} ${dryRun ? 'would be ' : ''}replayed`;
   const left = count(stillRejected, 'still rejected', 'still rejected');
   return withDetails(`${name}: ${count(tried, 'rejection')} tried, ${outcome}, ${left}`, [
     reason && `the first: ${visible(reason)}`,
+    expired > 0 && describeExpiredRows(expired, dryRun),
     mended && MENDED,
   ]);
 }

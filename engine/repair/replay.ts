@@ -31,7 +31,7 @@ async function replayBatches(
   const ledger = rejectStoreOf(job, {}, send ? undefined : staging);
   const deadline = Date.now() + limits.milliseconds;
   const isChosen = ({ arrivedAt, skipped }: Listed): boolean => !skipped && within(arrivedAt, request.range);
-  const replayed = { tried: 0, rows: 0, stillRejected: 0, reason: undefined as string | undefined };
+  const replayed = { tried: 0, rows: 0, expired: 0, stillRejected: 0, reason: undefined as string | undefined };
   const loaded = inOrder([...batches.entries()], async ([index, batch]) => {
     const store = rejectStoreOf(job, batch);
     const open = await store.openIn(batch.name);
@@ -41,9 +41,10 @@ async function replayBatches(
     if (index > 0 && (table.size >= limits.rows || Date.now() > deadline))
       return { ...replayed, rest: batches.slice(index) };
     const chosen = open.filter(isChosen);
-    const { rows, open: left } = await retry(job.validator, chosen, records);
+    const { rows, expired, open: left } = await retry(job.validator, chosen, records);
     replayed.tried += chosen.length;
     replayed.rows += rows.length;
+    replayed.expired += expired;
     const rejected = left.filter(isChosen);
     replayed.stillRejected += rejected.length;
     replayed.reason ??= rejected[0]?.reason;
@@ -82,8 +83,16 @@ export const replay: Procedure<ReplayRequest, Replayed> = {
   phases: [recovering(async ({ request }) => request.range), onDrafts(retrying), retrying],
   async conclude({ work }) {
     const results = await work.results<Replayed>(retrying.name);
-    const total = (field: 'tried' | 'rows' | 'stillRejected'): number => sumOf(results, (result) => result[field]);
+    const total = (field: Exclude<keyof Replayed, 'reason'>): number => sumOf(results, (result) => result[field]);
     const reason = results.find((result) => result.reason !== undefined)?.reason;
-    return { report: { tried: total('tried'), rows: total('rows'), stillRejected: total('stillRejected'), reason } };
+    return {
+      report: {
+        tried: total('tried'),
+        rows: total('rows'),
+        expired: total('expired'),
+        stillRejected: total('stillRejected'),
+        reason,
+      },
+    };
   },
 };

@@ -13,6 +13,8 @@ export interface Replayed {
   /** How many rejections were tried. */
   readonly tried: number;
   readonly rows: number;
+  /** Rows that pass today, and are dropped because their partitions have expired. */
+  readonly expired: number;
   readonly stillRejected: number;
   /** Why one of those is. */
   readonly reason?: string;

@@ -21,8 +21,9 @@ export async function retry(
   validator: Validator,
   chosen: readonly Rejection[],
   records: readonly SourceRecord[],
-): Promise<{ rows: ValidRow[]; open: Listed[] }> {
-  if (records.length === 0) return { rows: [], open: chosen.map((each) => ({ ...each, reason: SOURCE_GONE })) };
+): Promise<{ rows: ValidRow[]; expired: number; open: Listed[] }> {
+  if (records.length === 0)
+    return { rows: [], expired: 0, open: chosen.map((each) => ({ ...each, reason: SOURCE_GONE })) };
   const [chosenIds, sources] = [new Set(chosen.map(({ id }) => id)), new Set(chosen.map(({ source }) => source))];
   const today = await validator.validate(records.filter(({ id }) => sources.has(id)));
   const [rowsOf, rejectionsOf] = [groupBy(today.rows, inputOf), groupBy(today.rejections, inputOf)];
@@ -47,6 +48,7 @@ export async function retry(
   const rejections = [...stillRejected(tried, today.rejections), ...held];
   return {
     rows: today.rows.filter(wasTried),
+    expired: today.expired?.filter(wasTried).length ?? 0,
     open: [...listedOf({ rejections, skipped: today.skipped.filter(wasTried) })],
   };
 }

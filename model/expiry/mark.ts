@@ -25,5 +25,5 @@ export const horizonAt = (now: number, expireAfter: Age, every: Period): number 
 /** Whether all of a partition lies before a time. It holds for a `dt` of any length, as earlier table versions have. */
 export const endsBy = (dt: string, time: number | undefined): boolean => time !== undefined && spanOf(dt)[1] <= time;
 
-export const describeExpiredRows = (rows: number): string =>
-  `${count(rows, 'row')} dropped, whose partitions have expired`;
+export const describeExpiredRows = (rows: number, dryRun = false): string =>
+  `${count(rows, 'row')} ${dryRun ? 'would be ' : ''}dropped, whose partitions have expired`;

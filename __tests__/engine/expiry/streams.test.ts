@@ -1,4 +1,5 @@
 import { stream } from 'lakewright';
+import { describeReplay } from '../../../cli/operate/describe-repair';
 import { rebuildStream } from '../../../engine/repair/rebuild-stream';
 import { rejectionsOf } from '../../../engine/repair/rejections';
 import { replayStream } from '../../../engine/repair/replay-stream';
@@ -97,7 +98,10 @@ test('no run, replay or rebuild brings an expired partition back, until the peri
     notes: ['1 row dropped, whose partitions have expired'],
   });
   const mended = eventsWith({ transform: transformOf('(row) => ({ ...row, n: null })') });
-  expect(await replayStream(lakeOf(mended, lake.folder).target, mended)).toMatchObject({ tried: 1, rows: 0 });
+  const replayed = await replayStream(lakeOf(mended, lake.folder).target, mended);
+  expect(describeReplay('events', replayed)).toBe(
+    'events: 1 rejection tried, 0 rows replayed, 0 still rejected\n  1 row dropped, whose partitions have expired',
+  );
   await rebuildStream(lake.target, events);
   expect(await people(lake)).toEqual(['live-b', 'live-c', 'live-early']);
   await lake.expire();
