@@ -2,6 +2,7 @@ import { check, dashboard, dataSet, derivedTable, files, sql } from 'lakewright'
 import { existsSync, utimesSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { refresh } from '../../engine/tables/refresh';
+import { manifestKey, prefixesOf } from '../../model/files/file-keys';
 import { writeReport } from '../../report/report';
 import { lists, sales } from '../modules/dashboards/fixtures';
 import { open, reportOn } from '../report/browser';
@@ -223,6 +224,15 @@ test("each table shows its freshness, checks and lineage, and a sheet warns of i
   ]);
   const then = new Date('2020-01-02T03:04:00Z');
   utimesSync(target.store('lake').location('tables/late/v1/rows.parquet'), then, then);
+  for (const [dataset, uploadedAt] of [
+    [late, then],
+    [prompt, new Date()],
+  ]) {
+    const prefixes = prefixesOf(target.project.layout, dataset);
+    const landed = { table: prefixes.table, rows: 1, upload: { uploadedAt } };
+    const manifest = { version: 1, file: 'rows', published: true, landed };
+    await target.store('lake').put(manifestKey(prefixes, 'rows'), JSON.stringify(manifest));
+  }
   const shown = async () => {
     await writeReport(target, report);
     const { page, cells } = await open(report);

@@ -1,6 +1,5 @@
 import { concurrently } from '../../runtime/concurrently';
-import { listAll } from '../../runtime/object-store';
-import { PARTITION_KEY, projectedRange } from '../../model/core/partitioning';
+import { sumOf } from '../../model/core/lists';
 import { count, shownTime } from '../../model/core/text';
 import type { Dataset } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
@@ -8,6 +7,7 @@ import type { JobSpec } from '../../model/tables/spec';
 import { describeOutcome } from '../../engine/tables/describe';
 import { resultsOf } from '../../engine/tables/refresh';
 import type { Target } from '../../engine/core/target';
+import { lastInStream, newestUpload } from '../../engine/freshness/last-landed';
 import { resultOf, type Result } from '../../engine/query/result';
 import { unfinishedWork } from '../../engine/repair/dataset-lease';
 import { fileStates, type FileDataset } from '../../engine/repair/file-states';
@@ -28,18 +28,6 @@ function ageOf(time: number, now: number): string {
   return count(Math.floor(seconds / length), unit);
 }
 
-/** When a file was last added to the newest partitions. Listing a whole table could take minutes. */
-async function lastWrite(target: Target, stream: Stream, now: number): Promise<number> {
-  const { last } = projectedRange(stream.partition, now);
-  const today = new Date(now).toISOString();
-  const table = target.deployment.layout.table(stream);
-  for (const length of [10, 7, 4, 0].filter((each) => each <= last.length)) {
-    const objects = await listAll(target.store('lake'), `${table}${PARTITION_KEY}=${today.slice(0, length)}`);
-    if (objects.length > 0) return objects.reduce((latest, { modified }) => Math.max(latest, +modified), 0);
-  }
-  return 0;
-}
-
 interface Findings {
   readonly landedAt: number;
   readonly rejected: number;
@@ -48,7 +36,7 @@ interface Findings {
 
 async function streamStatus(target: Target, stream: Stream, now: number): Promise<Findings> {
   const [landedAt, { rows }] = await Promise.all([
-    lastWrite(target, stream, now),
+    lastInStream(target, stream, now),
     summarize(streamRejects(target, stream, {}, NEWEST_BATCHES)),
   ]);
   return { landedAt, rejected: rows };
@@ -56,24 +44,16 @@ async function streamStatus(target: Target, stream: Stream, now: number): Promis
 
 async function filesStatus(target: Target, dataset: FileDataset): Promise<Findings> {
   const states = new Map<string, number>();
-  let [landedAt, rejected] = [0, 0];
-  for (const { state, manifest, earlier } of await fileStates(target, dataset)) {
-    states.set(state, (states.get(state) ?? 0) + 1);
-    rejected += manifest?.landed?.rejectedRows ?? 0;
-    if (!manifest?.landed || earlier) continue;
-    // A refusal is committed too, but lands nothing.
-    landedAt = Math.max(
-      landedAt,
-      Date.parse(manifest.refused ? manifest.landed.upload.uploadedAt : manifest.committedAt),
-    );
-  }
+  const files = await fileStates(target, dataset);
+  for (const { state } of files) states.set(state, (states.get(state) ?? 0) + 1);
+  const manifests = files.flatMap(({ manifest }) => manifest ?? []);
   return {
-    landedAt,
-    rejected,
+    landedAt: newestUpload(manifests, target.deployment.layout.table(dataset)),
+    rejected: sumOf(manifests, ({ landed }) => landed?.rejectedRows ?? 0),
     files:
       [...states]
         .sort()
-        .map(([state, files]) => `${files} ${state}`)
+        .map(([state, number]) => `${number} ${state}`)
         .join(', ') || 'none',
   };
 }

@@ -3,6 +3,7 @@ import type { PassRequest } from '../../model/privacy/passes';
 import { chunksOf, sumOf } from '../../model/core/lists';
 import { concurrently } from '../../runtime/concurrently';
 import type { ObjectStore, VersionRef } from '../../runtime/object-store';
+import { noteRewrite } from '../repair/rewrites';
 import { inTasks, type Done, type Phase, type Planned, type Weighed } from '../repair/procedure';
 import { Staging } from '../repair/work-area';
 import { merged, type Counts, type Found, type Place } from './found';
@@ -44,6 +45,8 @@ export class Findings implements Found, Leads {
   readonly obstacles: string[] = [];
   readonly ids: string[] = [];
   readonly keys: string[] = [];
+  /** The files of a stream's table that it replaces or deletes. */
+  readonly rewritten: Stored[] = [];
   tableRows = 0;
   private readonly doomed: VersionRef[] = [];
 
@@ -69,6 +72,7 @@ export class Findings implements Found, Leads {
       const list: Doomed = { version: 1, versions: doomed };
       await staging.put(doomedPrefix(job.work.state) + randomUUID(), JSON.stringify(list));
     }
+    await noteRewrite(staging, job.work.state, this.rewritten);
     return { ...merged([this]), ids, keys, change: staging.change };
   }
 }

@@ -46,7 +46,10 @@ async function rewrite(
   const place = stored.key.startsWith(table) ? 'table' : 'earlier table versions';
   if (sifted.theirs === 0 || !findings.match(stored, { [place]: sifted.theirs })) return;
   // A file's erased changes go with its manifest.
-  if (kind === 'stream') await notingErased(job.work.store, job.site.dataset)(job.people, sifted.values);
+  if (kind === 'stream') {
+    await notingErased(job.work.store, job.site.dataset)(job.people, sifted.values);
+    findings.rewritten.push(stored);
+  }
   if (sifted.theirs === sifted.rows) return findings.staging.delete([stored.key]);
   await sifter.withPath(async (path) => {
     await sifted.writeRest(path);

@@ -3,6 +3,7 @@ import { quoteName } from '../../model/core/sql-text';
 import { endsBy } from '../../model/expiry/mark';
 import { closedBefore } from '../core/closed';
 import { overlap, type Span } from '../core/feeds';
+import { noteRewrite } from './rewrites';
 import { carryingHistory, type History } from './history';
 import { assertFits, inTasks, type Job, type Phase, type Weighed } from './procedure';
 import type { PartitionChange, RebuildRequest } from './requests';
@@ -116,7 +117,11 @@ class Comparer {
     const changed = new Set(partitions.map(({ dt }) => dt));
     if (changed.size > 0 && !job.request.dryRun) {
       await workspace.stageTableFiles('rebuilt', [...changed], staging);
-      for (const { dt, files } of this.partitions) if (changed.has(dt)) staging.delete(files.map(({ key }) => key));
+      const replaced = this.partitions.flatMap(({ dt, files }) => (changed.has(dt) ? files : []));
+      staging.delete(replaced.map(({ key }) => key));
+      // Rows that replace none are new to the table, and so they land.
+      const added = replaced.length > 0 ? staging.keys.map((key) => ({ key, modified: 0 })) : [];
+      await noteRewrite(staging, job.work.state, [...replaced, ...added]);
     }
     const carried = kept.carried + inherited;
     return { partitions, ...kept, carried, excluded, ...fates, newcomers: await this.stageNewcomers() };

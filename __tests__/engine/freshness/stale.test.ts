@@ -39,9 +39,8 @@ test('late rows in an old partition count as landed', async () => {
   const ages = {
     'tables/events/v1/dt=2025-03-04/a': 3,
     'tables/events/v1/dt=2024-01-01/a': 1,
-    'tables/prices/v1/a': 71,
   };
-  expect(await staleWith(ages)).toEqual([]);
+  expect(await staleWith(ages)).toMatchObject([{ name: 'prices' }]);
 });
 
 test("the alarm covers the freshness within CloudWatch's limits, and takes silence for a failure", () => {
