@@ -124,7 +124,6 @@ describe('below a header of item, qty and price', () => {
     ['a;1;7 / _ / b;few;2 / c;1;1', {}],
     ['a;1;7 / _ / b;5 kg;NA / c;1;1', {}],
     ['a;1;7 / _ / c;1;1 / b;few;low', {}],
-    ['_ / a;1;7 / _ / b;few;low / _ / c;1;1', {}],
     ['a;1;7 / _ / b;few;low / c;1;1', { noteRows: 'keep' }],
   ])('%s has a bad row and no second table', async (body, read) => {
     const content = linesOf(`item;qty;price / ${body}`);
@@ -164,6 +163,11 @@ describe('a number such as 1.000', () => {
     [`n|x / ${'1.230|1 / '.repeat(3)}1.234,50|1`, 'double', [1230, 1230, 1230, 1234.5]],
     [`n|x / ${'1.230|1 / '.repeat(300)}1.234,50|1`, 'double', [...Array(300).fill(1230), 1234.5]],
   ])('in %.40j as %s is clear', async (text, type, landed) => expect(await read(text, type)).toEqual(all(landed)));
+
+  test('has a decimal point between tabs without a header, as programs write them', async () => {
+    const { landed } = await validate({ n: 'double', x: 'int' }, ['1.125\t1'], { csv: { header: ['n', 'x'] } });
+    expect(landed).toEqual([{ n: 1.125, x: 1 }]);
+  });
 
   test.each([3, 300])('does not hide that a file has both marks, below %i rows', async (rows) => {
     const content = `n|x\n${'1.230|1\n'.repeat(rows)}0.5|1\n1.234,50|1\n`;

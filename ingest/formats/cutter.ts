@@ -5,7 +5,7 @@ import { refused } from '../values/refusal';
 import { endOfLines, utf8Of, type Chunks } from './bytes';
 import { JsonScanner, NEEDS_MORE } from './json-splitter';
 import { isStoredPlainly, storedAs, type ReadPlan } from './plan';
-import { delimitedSplitter, type Splitting } from './rows';
+import { delimitedSplitter, isBlankRow, MOST_TITLES_BELOW_GAP, type RawRow, type Splitting } from './rows';
 
 /** A place between two rows of a text. */
 export interface Position {
@@ -51,21 +51,35 @@ interface Rows extends Pick<Position, 'inArray'> {
 
 type RowFinder = (bytes: Buffer, inArray?: boolean) => Rows;
 
-/** Only a line with a quote or an escape can start a row of several lines, so only such lines are split. */
+function startOfLine(text: string, at: number): number {
+  while (at > 0 && text[at - 1] !== '\n' && text[at - 1] !== '\r') at--;
+  return at;
+}
+
+/**
+ * Only a line with a quote or an escape can start a row of several lines, so only such lines are split. A blank line
+ * near the end stays with the rows below it, which it may show to be a second table.
+ */
 function delimitedRows(splitting: Splitting): RowFinder {
   const split = delimitedSplitter(splitting.delimiter, splitting);
   const marks = splitting.escape ? /["\\]/g : /"/g;
   return (bytes) => {
     // Each byte is one character, and no byte of a longer character is a quote, a delimiter or a line end.
     const text = bytes.toString('latin1', 0, endOfLines(bytes));
+    const startByEnd = new Map<number, number>();
+    let { length } = text;
     for (marks.lastIndex = 0; marks.test(text);) {
-      let start = marks.lastIndex - 1;
-      while (start > 0 && text[start - 1] !== '\n' && text[start - 1] !== '\r') start--;
+      const start = startOfLine(text, marks.lastIndex - 1);
       const row = split(text, start);
-      if (!row) return { length: start };
-      marks.lastIndex = row.end;
+      if (row) startByEnd.set(row.end, start);
+      else length = start;
+      marks.lastIndex = row?.end ?? text.length;
     }
-    return { length: text.length };
+    for (let [at, rows] = [length, 0]; at > 0 && rows <= MOST_TITLES_BELOW_GAP; rows++) {
+      at = startByEnd.get(at) ?? startOfLine(text, at - (text.endsWith('\r\n', at) ? 2 : 1));
+      if (isBlankRow(split(text, at) as RawRow)) return { length: at };
+    }
+    return { length };
   };
 }
 

@@ -72,10 +72,10 @@ const commonPlan = ({ gzip, encoding }: Head, { read }: ReadSpec): CommonPlan =>
 });
 
 /** Adds what a dialect implies. Spreadsheets with a decimal comma write semicolons and tabs, and `1.234` for 1234. */
-export const inDialect = (notation: Notation, { delimiter, header, isLog }: Dialect): Notation => ({
+export const inDialect = (notation: Notation, { delimiter, header, headerLine, isLog }: Dialect): Notation => ({
   ...notation,
   isDelimited: true,
-  pointByDefault: header.length === 1 || (delimiter === '\t' ? isLog : delimiter !== ';'),
+  pointByDefault: header.length === 1 || (delimiter === '\t' ? isLog || headerLine === 0 : delimiter !== ';'),
   nullValues: notation.nullValues ?? (isLog ? ['-'] : undefined),
 });
 

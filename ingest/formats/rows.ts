@@ -165,6 +165,9 @@ export const isBlankRow = (row: RawRow): boolean => !row.textAfterQuote && row.f
 /** How many fields a row has, without the blank ones at its end. */
 export const extentOf = ({ fields }: RawRow): number => fields.findLastIndex((field) => !isBlank(field)) + 1;
 
+/** How many rows of one field may stand between a blank line and the header of a second table. */
+export const MOST_TITLES_BELOW_GAP = 3;
+
 export const isBelowGap = (row: NumberedRow, above?: NumberedRow): boolean =>
   above !== undefined && row.line > above.line + above.lines;
 

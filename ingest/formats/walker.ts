@@ -10,6 +10,7 @@ import {
   extentOf,
   filledRows,
   isBlankRow,
+  MOST_TITLES_BELOW_GAP,
   skipBlankRows,
   splitLine,
   type NumberedRow,
@@ -31,7 +32,7 @@ export interface RowVisitor {
   /** Takes up to `most` one-line rows that are not plain without having them split, if it can. */
   nearlyPlainRows?(text: string, at: number, most: number): Run | undefined;
   blankRows?(text: string): void;
-  /** @param isSetOff blank lines part it from the rows above, with at most lines of one field, such as titles, between. */
+  /** @param isSetOff blank lines part it from the rows above, with at most a few titles between. */
   row(row: RawRow, line: number, isSetOff?: boolean): void;
   /** A row that is not blank, above or below the table. The header is one. */
   outside?(row: RawRow, line: number): void;
@@ -56,11 +57,8 @@ export class RowWalker implements Walker {
   line: number;
   private openRow = '';
   private rows = 0;
-  private isSetOff = false;
-  /** The line after the last blank one. */
-  private belowGap: number;
-  /** Until two lines have followed each other, a blank line may follow every row, and sets nothing off. */
-  private isSingleSpaced = false;
+  /** How many rows of one field have followed a blank line. Infinity: another row has come since. */
+  private titles = Infinity;
   /** The blocks that hold the last rows, each with its first line and the number of rows before it. */
   private readonly recent: { text: string; line: number; rows: number }[] = [];
   private readonly split: Splitter;
@@ -70,7 +68,7 @@ export class RowWalker implements Walker {
     private readonly visitor: RowVisitor,
     private readonly options: WalkOptions = {},
   ) {
-    this.line = this.belowGap = options.startLine ?? 1;
+    this.line = options.startLine ?? 1;
     this.split = delimitedSplitter(dialect.delimiter, dialect);
   }
 
@@ -105,7 +103,8 @@ export class RowWalker implements Walker {
     const { visitor } = this;
     const run = this.plainRun(text, from) ?? visitor.nearlyPlainRows?.(text, from, this.linesLeft);
     if (run) {
-      this.isSetOff &&= this.areLone(text, from, run.end);
+      const areTitles = this.titles + run.rows <= MOST_TITLES_BELOW_GAP && this.areLone(text, from, run.end);
+      this.titles += areTitles ? run.rows : Infinity;
       this.line += run.rows;
       this.rows += run.rows;
       return run.end;
@@ -128,18 +127,16 @@ export class RowWalker implements Walker {
     if (this.linesLeft <= 0) visitor.outside?.(row, this.line);
     else {
       this.rows++;
-      visitor.row(row, this.line, this.isSetOff);
+      visitor.row(row, this.line, this.titles <= MOST_TITLES_BELOW_GAP);
     }
-    this.isSetOff &&= extentOf(row) === 1;
+    if (this.titles < Infinity) this.titles += extentOf(row) === 1 ? 1 : Infinity;
     this.line += row.lines;
     return row.end;
   }
 
   private passGap(lines: number): void {
-    const { firstLine, headerLine } = this.dialect;
-    this.isSingleSpaced ||= this.line - Math.max(this.belowGap, headerLine) > 1;
-    this.isSetOff = this.isSingleSpaced && this.line > firstLine;
-    this.belowGap = this.line += lines;
+    this.titles = 0;
+    this.line += lines;
   }
 
   /** Whether each of some plain rows has nothing but a first field. */

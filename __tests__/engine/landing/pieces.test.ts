@@ -251,3 +251,15 @@ describe('Parquet', () => {
     expect([inPieces, whole.refused.length]).toEqual([whole, 1]);
   });
 });
+
+test.each([
+  ['\r\n', ['', '"By\nregion"', 'May;;', ';;', 'Sums'], true],
+  ['\n', ['"";""', 'a', 'b', 'c'], true],
+  ['\r', ['', 'a', 'b', 'c', 'd'], false],
+])('a second table is found wherever the cuts fall: %j %j', async (lineEnd, between, isRefused) => {
+  const lines = ['note;id;day;amount', 'a;1;;', 'b;2;;', ...between, 'Region;Count;;', 'East;4;;'];
+  for (let pieceBytes = 5; pieceBytes < 60; pieceBytes += 3) {
+    const { whole, inPieces } = await bothWays(lines.join(lineEnd), { maxRejectedRows: 9 }, pieceBytes);
+    expect([inPieces, 'refused' in whole]).toEqual([whole, isRefused]);
+  }
+});
