@@ -14,15 +14,32 @@ const shared = {
   setupFiles: ['<rootDir>/__tests__/support/offline.ts'],
 };
 
-/** These need no other tool, but try so many large files, faults or state machine runs that they go with the slow tests. */
-const SWEEPS = [
+/** These need only Node too, but try many large files, faults or whole lakes. */
+const LONG = [
   'expiry/files',
   'expiry/history',
+  'expiry/streams',
+  'landing/batch-protocol',
   'landing/pieces',
   'landing/workflows',
+  'privacy/changes',
+  'privacy/files',
+  'privacy/keyed',
+  'privacy/numbers',
+  'privacy/whole-lake',
   'repair/faults',
+  'repair/repairs',
+  'stream-runs/plain-rows',
   'tables/writer',
+  'warehouse/local',
 ].map((name) => `<rootDir>/__tests__/engine/${name}.test.ts`);
+
+const withNodeAlone = {
+  ...shared,
+  moduleNameMapper: { ...shared.moduleNameMapper, '^archiver$': '<rootDir>/__tests__/support/unused-package.js' },
+  // Looking up a global in Jest's sandbox is slow, so these are handed to each module instead.
+  sandboxInjectedGlobals: 'Array Error JSON Map Math Number Object Promise Set String Symbol'.split(' '),
+};
 
 module.exports = {
   maxWorkers: '100%',
@@ -30,14 +47,12 @@ module.exports = {
   testTimeout: 120_000,
   projects: [
     {
-      ...shared,
+      ...withNodeAlone,
       displayName: 'unit',
-      moduleNameMapper: { ...shared.moduleNameMapper, '^archiver$': '<rootDir>/__tests__/support/unused-package.js' },
-      // Looking up a global in Jest's sandbox is slow, so these are handed to each module instead.
-      sandboxInjectedGlobals: 'Array Error JSON Map Math Number Object Promise Set String Symbol'.split(' '),
       testMatch: ['<rootDir>/__tests__/**/*.test.ts'],
-      testPathIgnorePatterns: ['<rootDir>/__tests__/(conformance|aws)/', ...SWEEPS],
+      testPathIgnorePatterns: ['<rootDir>/__tests__/(conformance|aws)/', ...LONG],
     },
-    { ...shared, displayName: 'conformance', testMatch: ['<rootDir>/__tests__/conformance/**/*.test.ts', ...SWEEPS] },
+    { ...withNodeAlone, displayName: 'long', testMatch: LONG },
+    { ...shared, displayName: 'conformance', testMatch: ['<rootDir>/__tests__/conformance/**/*.test.ts'] },
   ],
 };
