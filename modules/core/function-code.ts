@@ -2,7 +2,7 @@ import type { IConstruct } from 'constructs';
 import { readdirSync, readFileSync } from 'node:fs';
 import { builtFile } from './built-file';
 import { bundleUserCode } from './user-code';
-import { codeHash, deflate, zip, type Deflated } from './zip';
+import { codeHash, deflate, uncompressed, zip, type Deflated } from './zip';
 
 export interface FunctionCode {
   /** The name of the file in `lambda/` that exports `createHandler(settings, userModule)`. */
@@ -61,7 +61,7 @@ export class Packager {
     return zip({
       'index.js': this.entry(`exports.handler = require('${runtime}').createHandler(${parts.join(', ')});\n`),
       ...(!isHandlerInLayer && this.runtime(handler, 'runtime')),
-      'settings.json': deflate(JSON.stringify(settings)),
+      'settings.json': uncompressed(JSON.stringify(settings)),
       ...(userCode && { 'user.js': this.userModule(userCode) }),
     });
   }

@@ -15,6 +15,11 @@ export function deflate(content: Uint8Array | string, bytes?: Uint8Array<ArrayBu
   return { size: plain.length, crc: crc32(plain), bytes: bytes ?? deflateSync(plain) };
 }
 
+/** For small files that no two archives share, where compressing takes time and saves little. */
+export function uncompressed(content: string): Deflated {
+  return deflate(content, deflateSync(Buffer.from(content), { level: 0 }));
+}
+
 // Zip times are local, so a local date reads the same in every time zone.
 const FIXED_TIME = new Date(2000, 0, 1);
 const UNIX = 3;
