@@ -229,7 +229,7 @@ test("each table shows its freshness, checks and lineage, and a sheet warns of i
     [prompt, new Date()],
   ]) {
     const prefixes = prefixesOf(target.project.layout, dataset);
-    const landed = { table: prefixes.table, rows: 1, upload: { uploadedAt } };
+    const landed = { table: prefixes.table, rows: 1, rejectedParts: [], upload: { uploadedAt } };
     const manifest = { version: 1, file: 'rows', published: true, landed };
     await target.store('lake').put(manifestKey(prefixes, 'rows'), JSON.stringify(manifest));
   }

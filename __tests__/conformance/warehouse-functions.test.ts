@@ -14,6 +14,7 @@ import { CreateSecretCommand, GetSecretValueCommand, SecretsManagerClient } from
 import { CreateStateMachineCommand, SFNClient } from '@aws-sdk/client-sfn';
 import { keyedTable, spectrumView, stream } from 'lakewright';
 import { DAY_MS } from '../../model/core/time';
+import { EXPIRED, REST } from '../../model/tables/names';
 import { stateKey } from '../../model/tables/state';
 import { listAll } from '../../runtime/object-store';
 import { S3Store } from '../../runtime/s3-store';
@@ -91,7 +92,7 @@ test('the zipped functions set up the warehouse once, and export a file that was
 
   const glue = new GlueClient({ endpoint: moto.url });
   const table = { DatabaseName: 'acme_test', TableName: 'facts' };
-  await store.put('tables/facts/v1/day=2020-01-01/part-00000.parquet', '');
+  await store.put('tables/facts/v1/day=2020-01-01/part-00000.parquet', 'rows');
   const PartitionInputList = ['v0', 'v1'].map((version) => ({
     Values: [version],
     StorageDescriptor: { Location: store.location(`tables/facts/${version}/day=2020-01-01/`) },
@@ -175,7 +176,7 @@ describe('Spectrum views', () => {
   /** As the table writer leaves a finished build. A plain table stands in for Iceberg's. */
   async function build(buildId: string, rows: string) {
     const name = `lake.orders__${buildId}`;
-    await redshift.run([`CREATE TABLE ${name} (id, lakewright_deleted) AS VALUES ${rows}`]);
+    await redshift.run([`CREATE TABLE ${name} (id, lakewright_deleted, lakewright_period) AS VALUES ${rows}`]);
     const columns = [
       { name: 'id', type: { kind: 'int' } },
       { name: 'lakewright_deleted', type: { kind: 'boolean' } },
@@ -201,14 +202,14 @@ describe('Spectrum views', () => {
     expect(Partitions[0].StorageDescriptor.Location).toBe(redshift.bucket.location(`tables/changes/v1/dt=${since}/`));
   });
 
-  test("follow each new build, without a keyed table's deletes, and send no statement in between", async () => {
+  test("follow each new build, without a keyed table's deletes or expired changes, and send no statement in between", async () => {
     await redshift.run(['CREATE USER lakewright_guest', 'GRANT USAGE ON SCHEMA warehouse TO lakewright_guest']);
     await redshift.run(['GRANT SELECT ON warehouse.orders TO lakewright_guest']);
     for (const [buildId, kept] of [
       ['aa', '1'],
       ['bb', '3'],
     ]) {
-      await build(buildId, `(${kept}, false), (2, true)`);
+      await build(buildId, `(${kept}, false, '${REST}'), (2, true, '${REST}'), (2, false, '${EXPIRED}')`);
       expect(await setup({ viewsOnly: true })).toEqual({ changed: ['view orders'] });
       expect(await redshift.rows('SELECT * FROM warehouse.orders', 'lakewright_guest')).toEqual([kept]);
     }
