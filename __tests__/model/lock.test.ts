@@ -170,3 +170,17 @@ test('accepting a rename says that stored rows lack the new column until a rebui
     'whose rows have no number until "lakewright rebuild" reads them again',
   );
 });
+
+test('a dataset can be retired although a renamed one has taken its name', () => {
+  const both = advance(locked, testPlatform({ datasets: [...events().datasets, stream('next', { columns })] }));
+  const renamed = (more = {}) =>
+    testPlatform({ datasets: [stream('events', { renamedFrom: 'next', columns, ...more })] });
+  expect(() => advance(both, renamed())).toThrow('"lakewright accept events"');
+  const retired = advance(accept(both, renamed()), renamed());
+  expect([retired.get('events').retired, retired.get('next').retired]).toEqual(['data-kept', undefined]);
+  expect(deletedIn(accept(retired, renamed(), true))).toEqual(['events']);
+  expect(accepted(retired, renamed({ format: 'orc' }), 'events', false)).toMatchObject({
+    version: 2,
+    renamedTo: 'events',
+  });
+});

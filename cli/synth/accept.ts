@@ -20,7 +20,7 @@ export function acceptIn(platform: Platform, folder: string, lake: string, name:
     return `${name}: the table starts empty in ${lake}, and ${LOCKED_KINDS[local.kind].refiller} refills it. No environment is affected.`;
   }
   const entry = accepted(lock, platform, name, deleteData);
-  const key = entryName(platform, name);
+  const key = entryName(lock, platform, name, deleteData);
   const next = new Map(lock).set(key, entry);
   writeLock(folder, next);
   const outcome = describeOutcome(entry, lock.get(key), layoutOf(next).table({ name: key }));

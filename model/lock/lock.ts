@@ -32,9 +32,11 @@ function datasetHint(name: string, { kind }: LockEntry, lock: Lock, shapes: Read
     : '';
 }
 
-/** The name of the lock's entry for a name that a user gives. */
-export function entryName({ datasets }: Platform, name: string): string {
-  return storedName(datasets.find((dataset) => dataset.name === name) ?? { name });
+/** The lock's entry for a name that a user gives. A renamed dataset may have taken the name of one that is gone. */
+export function entryName(lock: Lock, platform: Platform, name: string, deleteData = false): string {
+  const gone = shapesOf(platform).has(name) ? undefined : lock.get(name);
+  if (gone && (deleteData || !gone.retired)) return name;
+  return storedName(platform.datasets.find((dataset) => dataset.name === name) ?? { name });
 }
 
 /** The lock with the platform's safe changes added. Throws on any change that has not been accepted. */
@@ -60,9 +62,10 @@ export function advance(lock: Lock, platform: Platform): Lock {
 
 /** The entry that lets the present declaration of `name` past the lock. */
 export function accepted(lock: Lock, platform: Platform, name: string, deleteData: boolean): LockEntry {
-  const was = lock.get(entryName(platform, name));
+  const key = entryName(lock, platform, name, deleteData);
+  const was = lock.get(key);
   if (!was) throw new LakewrightError(`The lock has no "${name}". ${suggest(name, [...lock.keys()], 'Locked')}`);
-  const now = shapesOf(platform).get(entryName(platform, name));
+  const now = shapesOf(platform).get(key);
   if (deleteData) {
     if (now) throw new LakewrightError(`The platform still lists "${name}". Remove it before giving up its data.`);
     return { ...was, retired: 'data-deleted' };
@@ -73,7 +76,7 @@ export function accepted(lock: Lock, platform: Platform, name: string, deleteDat
 
 /** Whether the lock refuses the present declaration of `name`. */
 export function needsAccept(lock: Lock, platform: Platform, name: string): boolean {
-  const key = entryName(platform, name);
+  const key = entryName(lock, platform, name);
   const was = lock.get(key);
   return was !== undefined && [...breaches(was, shapesOf(platform).get(key))].length > 0;
 }
