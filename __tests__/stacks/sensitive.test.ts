@@ -43,6 +43,23 @@ test.each([
   ['SELECT email AS a, note AS b FROM plans, drops', ''],
 ])('%s has the sensitive columns "%s"', (text, expected) => expect(sensitiveIn(text)).toBe(expected));
 
+test('the former name of a sensitive column is sensitive in the table that still has it', () => {
+  const renamed = stream('renamed', {
+    columns: { contact: { ...columns.email, renamedFrom: 'email' }, tier: { type: 'string', renamedFrom: 'plan' } },
+  });
+  const markedIn = (query) => {
+    const checks = [lakewright.check('sampled', { sql: query })];
+    return [
+      ...Sensitivity.of(testPlatform({ datasets: [renamed], checks }))
+        .columnsOf(checks[0])
+        .keys(),
+    ];
+  };
+  expect(markedIn(sql`SELECT word_stem(email) AS a, plan AS b FROM ${renamed}`)).toEqual(['a']);
+  expect(markedIn(sql`SELECT * FROM ${renamed}`)).toEqual(['contact', 'email']);
+  expect(markedIn(sql`SELECT * FROM ${lakewright.deduplicated(renamed)}`)).toEqual(['contact']);
+});
+
 test("a column's own word overrides its lineage", () => {
   const declared = { a: { type: 'string', sensitive: false }, b: { type: 'string', sensitive: true } };
   expect(sensitiveIn("SELECT split_part(email, '@', 2) AS a, plan AS b FROM users", declared)).toBe('b');

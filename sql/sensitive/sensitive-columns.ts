@@ -2,7 +2,7 @@ import type { Column } from '../../model/core/columns';
 import type { Declaration } from '../../model/core/declaration';
 import { hidesValues } from '../../model/core/sensitive';
 import type { Files } from '../../model/files/files';
-import { narrowed } from '../../model/platform/kinds';
+import { narrowed, traitsOf } from '../../model/platform/kinds';
 import type { Platform } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
 import { renderSql, type Sql } from '../../model/views/sql';
@@ -100,14 +100,24 @@ export class Sensitivity {
     }
   }
 
+  /** In Athena, a dataset's own table also has the former names of its columns, with the older rows' values. */
+  private tracedIn(table: string): Traced[] | undefined {
+    const { declaration, columns, sql } = this.relations.get(table) ?? {};
+    if (!declaration || !columns) return undefined;
+    const origins = this.columnsOf(declaration);
+    const hasFormer = sql === undefined && traitsOf(declaration).storage === 'files';
+    return [
+      ...columns.map(({ name }) => ({ name, origin: origins.get(name) })),
+      ...(hasFormer ? columns : []).flatMap(({ name: present, formerNames = [] }) =>
+        formerNames.map((name) => ({ name, origin: origins.get(present) })),
+      ),
+    ];
+  }
+
   private inResult(template: Sql): Origins {
     const [sql, { totals = [] }] = [renderSql(template), this.marking];
-    const columnsOf = (name: string): Traced[] | undefined =>
-      this.relations
-        .get(name)
-        ?.columns?.map((column) => ({ name: column.name, origin: this.columnsIn(name).get(column.name) }));
     try {
-      const columns = trace(parseStatement(sql).query, columnsOf, {
+      const columns = trace(parseStatement(sql).query, (name) => this.tracedIn(name), {
         drops: (each) =>
           each.kind === 'call' && (COUNTS.includes(each.name) || (!each.over && totals.includes(each.name))),
         merged: (origins) => origins.find(Boolean),
