@@ -184,3 +184,16 @@ test('a dataset can be retired although a renamed one has taken its name', () =>
     renamedTo: 'events',
   });
 });
+
+test('removing a sensitive column starts the next version, and renaming it or removing another does not', () => {
+  const email = { type: 'string', sensitive: true };
+  const marked = advance(locked, changed({ email, city: 'string' }));
+  const after = (platform) => locationIn(advance(accept(marked, platform), platform));
+  expect(() => advance(marked, changed({ city: 'string' }))).toThrow('its sensitive values stay in the files');
+  expect([after(changed({ city: 'string' })), after(changed({ email }))]).toEqual([
+    'tables/events/v2/',
+    'tables/events/v1/',
+  ]);
+  const renamed = changed({ contact: { ...email, renamedFrom: 'email' }, city: 'string' });
+  expect(locationIn(advance(marked, renamed))).toBe('tables/events/v1/');
+});

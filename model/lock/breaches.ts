@@ -76,7 +76,10 @@ function* columnBreaches(was: LockEntry, now: Shape): Generator<Breach> {
   for (const change of schemaChanges(fieldsOf(Object.entries(was.columns)), declared, storedAs)) {
     // The removal of a former name is reported by `renameBreaches`.
     if (change.change === 'removed' && Object.hasOwn(was.renamedColumns ?? {}, change.path)) continue;
-    if (!isSafe(change)) yield { what: describeChange(change), keepsFiles: change.change === 'removed' };
+    if (change.change === 'removed' && was.sensitiveColumns?.includes(change.path)) {
+      // A reader of the table may fetch its files, and nothing would say any longer what they hold.
+      yield { what: `${describeChange(change)}, but its sensitive values stay in the files`, keepsFiles: false };
+    } else if (!isSafe(change)) yield { what: describeChange(change), keepsFiles: change.change === 'removed' };
   }
   const former = Object.entries(was.formerColumns ?? {}).flatMap(([name, types]) =>
     types.map((type) => [name, type] as const),

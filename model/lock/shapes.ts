@@ -40,6 +40,7 @@ export interface Shape extends Renames, Expiry {
   readonly renamedTo?: string;
   /** The order of the fields in CSV without a header. Kept records and uploads are read by it too. */
   readonly csvHeader?: readonly string[];
+  readonly sensitiveColumns?: readonly string[];
 }
 
 export interface LockEntry extends Shape {
@@ -69,6 +70,7 @@ export function datasetShape(dataset: Stored): Shape {
   const renames = columns.flatMap(({ name, formerNames = [] }) => formerNames.map((former) => [former, name] as const));
   // A folder declares no columns, so it has no order of them to keep.
   const inOrder = read?.header === false && columns.length > 0 ? columns.map(({ name }) => name) : undefined;
+  const sensitive = columns.flatMap((column) => (column.sensitive ? column.name : []));
   return {
     kind,
     renamedTo: renamedFrom && name,
@@ -77,6 +79,7 @@ export function datasetShape(dataset: Stored): Shape {
     columns: Object.fromEntries(withFormerColumns(columns).map(({ name, type }) => [name, hiveType(type)])),
     renamedColumns: renames.length > 0 ? Object.fromEntries(renames) : undefined,
     csvHeader: csv?.header ?? inOrder,
+    sensitiveColumns: sensitive.length > 0 ? sensitive : undefined,
     ...expiry,
   };
 }
