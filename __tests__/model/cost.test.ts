@@ -1,4 +1,4 @@
-import { derivedTable, files, folder, sql, stream, warehouseExport, warehouseTable } from 'lakewright';
+import { derivedTable, files, folder, sql, stream, view, warehouseExport, warehouseTable } from 'lakewright';
 import { costMarkdown } from '../../cli/review/print-cost';
 import { pricingOf } from '../../engine/cost/pricing';
 import { dollars, estimate } from '../../model/cost/estimate';
@@ -109,6 +109,24 @@ test('an hourly table scans a day of its source if it is incremental, all of it 
     expect.closeTo(11.5, 0),
   ]);
   expect(usd(await billAt(), /athena/)).toBe(0);
+});
+
+test('an incremental table is priced at all rows of a source that it reads whole, also through a view', async () => {
+  const volume = { rowsPerSecond: 1000, bytesPerRow: 200 };
+  const [byArrival, byDay] = [events({ volume }), stream('dated', { columns, partition: { by: 'day' }, volume })];
+  const idle = files('idle', { columns });
+  const shown = view('shown', { columns, sql: sql`SELECT n, day FROM ${byArrival}` });
+  const daily = (name, from) =>
+    derivedTable(name, { columns, sql: sql`SELECT n, day FROM ${from}`, incremental: { by: 'day' } });
+  const tables = [
+    daily('direct', byArrival),
+    daily('viewed', shown),
+    daily('joined', sql`${byDay} JOIN ${idle} USING (n, day)`),
+  ];
+  const [datasets, lists] = [[byArrival, byDay, idle], { tables, views: [shown] }];
+  const resources = tables.map(({ name }) => ({ type: 'aws_glue_catalog_table', name: `table-${name}`, values: {} }));
+  const bill = estimate(resources, await pricing(datasets, lists));
+  expect(tables.map(({ name }) => Math.round(usd(bill, new RegExp(`^${name} athena`))))).toEqual([175, 175, 11]);
 });
 
 test("a user's prices replace the listed ones, and a wrong one is refused", async () => {

@@ -3,6 +3,8 @@ import type { DataSet } from '../dashboards/data-set';
 import { sumOf } from '../core/lists';
 import type { Declaration } from '../core/declaration';
 import type { Period } from '../core/partitioning';
+import { storedSources } from '../platform/catalog';
+import { isReadWhole } from '../tables/by-time';
 import { isStoredTable, type Job } from '../tables/graph';
 import { ASSUMED, NOTES } from './assumptions';
 import { NOTHING, type Facts, type Share } from './share';
@@ -32,21 +34,25 @@ function importsOf({ refresh, source }: DataSet, facts: Facts): number {
 
 const PERIODS_IN_MONTH: Readonly<Record<Period, number>> = { hour: HOURS_IN_MONTH, day: DAYS_IN_MONTH, month: 1 };
 
-/** The bytes that one refresh or check reads. */
-function scannedBy(job: Job, facts: Facts): number {
-  const read = (table: Declaration, months: number): number =>
-    facts.bytesPerMonth(table) * Math.min(months, facts.monthsStored(table));
-  // A merge reads the latest changes, and the table that they go into.
-  if (job.kind === 'keyed-table') return read(job.from, 1 / DAYS_IN_MONTH) + read(job, Infinity);
+/** The mean of the bytes that a job reads, in each of a month's `runs`. */
+function scannedBy(job: Job, runs: number, facts: Facts): number {
+  const read = (tables: readonly Declaration[], months: number): number =>
+    sumOf(tables, (table) => facts.bytesPerMonth(table) * Math.min(months, facts.monthsStored(table)));
+  const sources = storedSources(job.uses);
+  const everything = read(sources, Infinity);
+  if (job.kind === 'keyed-table') {
+    // A merge reads the latest changes, and the table that they go into. With `uniqueBy` it needs all changes.
+    const needsAll = job.from.kind === 'stream' && job.from.uniqueBy.length > 0;
+    return (needsAll ? everything : read(sources, 1 / DAYS_IN_MONTH)) + read([job], Infinity);
+  }
   const window = job.kind === 'derived-table' ? job.incremental : undefined;
-  return sumOf(job.uses, (table) =>
-    window && !window.whole.includes(table.name)
-      ? read(
-          table,
-          1 / PERIODS_IN_MONTH[window.every] + (window.beforeSeconds + window.afterSeconds) / SECONDS_IN_MONTH,
-        )
-      : read(table, Infinity),
-  );
+  if (!window) return everything;
+  const whole = sources.filter((source) => isReadWhole(source, window));
+  const months = 1 / PERIODS_IN_MONTH[window.every] + (window.beforeSeconds + window.afterSeconds) / SECONDS_IN_MONTH;
+  const ranged = sources.filter((source) => !whole.includes(source));
+  // A change in a source that is read whole replaces every period.
+  const full = Math.min(1, sumOf(whole, (source) => changesOf(source, facts)) / runs);
+  return full * everything + (1 - full) * (read(whole, Infinity) + read(ranged, months));
 }
 
 /** A run sends no query unless a source has changed. */
@@ -56,7 +62,7 @@ export function refreshShare(job: Job, facts: Facts): Share {
   if (!facts.find(...(resource as [string, string]), job.name)) return NOTHING;
   const queries = Math.min(job.schedule ? runsOf(job.schedule) : HOURS_IN_MONTH, changesOf(job, facts));
   if (queries === 0) return NOTHING;
-  const bytes = scannedBy(job, facts);
+  const bytes = scannedBy(job, queries, facts);
   return {
     usage: [
       ...scans(queries, bytes),
@@ -67,7 +73,7 @@ export function refreshShare(job: Job, facts: Facts): Share {
       {
         advice: `Give "${job.name}" schedule: '1 day'.`,
         removes: scans(queries, bytes),
-        adds: scans(DAYS_IN_MONTH, bytes),
+        adds: scans(DAYS_IN_MONTH, scannedBy(job, DAYS_IN_MONTH, facts)),
       },
     ],
     notes: [NOTES.scans, NOTES.tables],

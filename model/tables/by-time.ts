@@ -22,3 +22,7 @@ export function timePartitionOf(declaration: Declaration): TimePartition | undef
   const catchAll = table.kind === 'files' ? catchAllPartition(table.partition) : undefined;
   return { column: PARTITION_KEY, every: table.partition.every, catchAll };
 }
+
+/** Whether an incremental table reads all of a source for each period. */
+export const isReadWhole = (source: Declaration, { whole }: { readonly whole: readonly string[] }): boolean =>
+  whole.includes(source.name) || !timePartitionOf(source);

@@ -8,7 +8,7 @@ import { DAY_MS } from '../core/time';
 import { markKey } from '../expiry/mark';
 import { storedSources } from '../platform/catalog';
 import { narrowed } from '../platform/kinds';
-import { timePartitionOf } from './by-time';
+import { isReadWhole, timePartitionOf } from './by-time';
 import type { Incremental } from './derived-table';
 import type { StoredTable } from './graph';
 import { periodAt, spanOf } from './periods';
@@ -59,7 +59,7 @@ function routesOutOf(declaration: Declaration): readonly Route[] {
 function routesInto({ uses, incremental }: Reader): Route[] {
   const routes = storedSources(uses).flatMap((source) =>
     routesOutOf(source).map((route): Route => {
-      if (!incremental || incremental.whole.includes(source.name) || !timePartitionOf(source))
+      if (!incremental || isReadWhole(source, incremental))
         return { dataset: route.dataset, steps: [], whole: source.name };
       const { every, beforeSeconds, afterSeconds } = incremental;
       return { ...route, steps: [...route.steps, { every, beforeSeconds, afterSeconds }] };
