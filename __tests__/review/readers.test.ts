@@ -53,3 +53,12 @@ test('a sensitive column blocks when it is added or loses its mark, and not when
   ]);
   expect(readerNotes(marked, lake({ address: { ...secret, renamedFrom: 'email' } }))).toEqual([]);
 });
+
+test('deleting a table blocks only if it keeps its history', () => {
+  const events = stream('events', { columns: { day: 'date' }, partition: { by: 'day' }, expireAfter: '30 days' });
+  const daily = { columns: { day: 'date' }, sql: sql`SELECT DISTINCT day FROM ${events}`, incremental: { by: 'day' } };
+  const tables = ['keep', 'follow'].map((onExpiry) => derivedTable(onExpiry, { ...daily, onExpiry }));
+  const { resources } = synthesized({ datasets: [events], tables })('lake');
+  const passes = (address) => reviewOf(plan([change(address, resources[address], null)])).passed;
+  expect(tables.map(({ name }) => passes(`aws_glue_catalog_table.table-${name}`))).toEqual([false, true]);
+});

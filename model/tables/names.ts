@@ -51,6 +51,9 @@ export const buildPrefix = (table: Named, build: string): string => `${derivedPr
 /** A parameter of a table's view in Glue. A plan that changes it is followed by a rebuild. */
 export const DEFINITION_PARAMETER = 'lakewright_definition';
 
+/** A parameter of the view of a table that keeps its history, for review to read. */
+export const HISTORY_PARAMETER = 'lakewright.keeps_history';
+
 // No declared name has a hyphen.
 export const WRITER_STATE = 'state/lakewright-tables/';
 

@@ -11,6 +11,7 @@ import {
   buildName,
   DEFINITION_PARAMETER,
   DERIVED_ROOT,
+  HISTORY_PARAMETER,
   TABLES_REFRESHED,
   WRITER_RESULTS,
   WRITER_STATE,
@@ -153,14 +154,14 @@ export class TableWriter extends Module {
     );
   }
 
-  private addView(table: StoredTable, { definition }: JobSpec, dependsOn: Dependencies): void {
+  private addView(table: StoredTable, { definition, history }: JobSpec, dependsOn: Dependencies): void {
     const { name, description, tableColumns: columns } = table;
     const select = declaredView({ name, columns });
     addGlueView(new Module(this.parts, `table-${name}`, this.deployment), this.lake, {
       name,
       columns,
       sql: `${description ? `-- ${description}\n` : ''}${select}`,
-      parameters: { [DEFINITION_PARAMETER]: definition },
+      parameters: { [DEFINITION_PARAMETER]: definition, ...(history && { [HISTORY_PARAMETER]: 'true' }) },
       dependsOn,
     });
   }

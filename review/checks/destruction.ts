@@ -1,4 +1,5 @@
 import { RENAMED_FROM } from '../../model/core/renames';
+import { HISTORY_PARAMETER } from '../../model/tables/names';
 import { spectrumName } from '../../model/warehouse/view-spec';
 import { ALTERED, type Change, type Check } from '../change';
 import { code, codeList } from '../notes';
@@ -40,6 +41,11 @@ export function isView({ type, before }: Change): boolean {
   return type === 'aws_glue_catalog_table' && before.text('table_type') === 'VIRTUAL_VIEW';
 }
 
+/** Terraform holds only the view of such a table. */
+function keepsHistory(change: Change): boolean {
+  return isView(change) && change.before.at('parameters').key(HISTORY_PARAMETER).text() !== undefined;
+}
+
 /** The table that gives a renamed dataset its new name. Its first table reads the same files. */
 function isSecondTable({ type, before }: Change): boolean {
   return type === 'aws_glue_catalog_table' && before.at('parameters').key(RENAMED_FROM).text() !== undefined;
@@ -59,6 +65,8 @@ const destroyed: Check = {
   types: [...HOLDERS.keys()],
   actions: ['delete', 'replace'],
   run(change) {
+    if (change.action === 'delete' && keepsHistory(change))
+      return change.block('deletes a table that keeps its history, which no other table can compute again');
     if (isView(change) || isSpectrumTable(change)) return;
     if (isSecondTable(change))
       return change.show(`queries can no longer use the name ${code(change.before.text('name'))}`, 'rename');
