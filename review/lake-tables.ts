@@ -1,3 +1,4 @@
+import { Layout, TABLES_ROOT } from '../model/core/layout';
 import { SENSITIVE_PARAMETER } from '../model/core/sensitive';
 import { DEFINITION_PARAMETER, derivedPrefix } from '../model/tables/names';
 import type { Plan } from './plan';
@@ -7,15 +8,18 @@ import { UnknownValue, Value } from './value';
 /** A table with files in S3, as it is once the plans are applied. */
 export interface LakeTable {
   readonly name: string;
-  /** Its bucket and prefix, as `bucket/tables/events/v1/`. */
-  readonly location: string;
+  /** Each bucket and prefix that may hold its values, as `bucket/tables/events/v1/`. */
+  readonly locations: readonly string[];
+  /** The stored name of the dataset that it is the table of. */
+  readonly dataset?: string;
   readonly sensitive: readonly string[];
 }
 
 export const sensitiveIn = (table: Value): string[] =>
   table.at('parameters').key(SENSITIVE_PARAMETER).text()?.split(',') ?? [];
 
-interface Found extends LakeTable {
+interface Found extends Pick<LakeTable, 'name' | 'sensitive'> {
+  readonly location: string;
   readonly database?: string;
   readonly isDerived: boolean;
 }
@@ -47,12 +51,37 @@ export function lakeTablesIn(plans: Iterable<Plan>): LakeTable[] {
     ),
   );
   return found.map((table) =>
-    table.isDerived ? { ...table, location: `${buckets.get(table.database)}/${derivedPrefix(table)}` } : table,
+    table.isDerived
+      ? { ...table, locations: [`${buckets.get(table.database)}/${derivedPrefix(table)}`] }
+      : withCopies(table),
   );
 }
 
+const IN_LAKE = new RegExp(`^([^/]+)-lake-(\\d{12}-[^/]+)/${TABLES_ROOT}(\\w+)/v\\d+/$`);
+
+/** A dataset's values are also in its earlier versions, sources, rejections, uploads and compacted copy. */
+function withCopies(table: Found): LakeTable {
+  const [, prefix, place, name] = IN_LAKE.exec(table.location) ?? [];
+  if (!name) return { ...table, locations: [table.location] };
+  const layout = new Layout();
+  const inLake = [
+    ...layout.everything({ name }).filter((each) => each !== layout.state({ name })),
+    derivedPrefix(table),
+  ];
+  const locations = [
+    table.location,
+    ...inLake.map((each) => `${prefix}-lake-${place}/${each}`),
+    `${prefix}-landing-${place}/${layout.uploads({ name })}`,
+  ];
+  return { ...table, dataset: name, locations };
+}
+
 /** Whether a policy's resource covers some of a table's files. */
-export function coversFiles(resource: string, { location }: LakeTable): boolean {
+export function coversFiles(resource: string, { locations }: LakeTable): boolean {
   const objects = resource === '*' ? resource : /^arn:[^:]*:s3:::(.*)$/s.exec(resource)?.[1];
-  return objects !== undefined && (objects.startsWith(location) || matches(objects, `${location}file`));
+  if (objects === undefined) return false;
+  // Once a pattern has matched the folder, its rest may match any file. So may what follows a star in its last part.
+  const folders = [...objects.matchAll(/\//g)].map(({ index }) => objects.slice(0, index + 1));
+  const patterns = [...folders, objects.replace(/(\/[^/*]*\*)[^/]*$/, '$1')];
+  return locations.some((location) => patterns.some((pattern) => matches(pattern, location)));
 }

@@ -15,7 +15,7 @@ function lake(columns, granted = () => []) {
 
 function readerNotes(was, now) {
   const changes = Object.entries(now)
-    .filter(([address]) => /^aws_(glue_catalog_table|iam_(role_)?policy)\./.test(address))
+    .filter(([address]) => /^aws_(glue_catalog_table|iam_(role|role_policy|policy))\./.test(address))
     .map(([address, values]) => change(address, was[address] ?? null, values));
   const notes = findingsOf(reviewOf(plan(changes))).flatMap((finding) => finding.notes);
   return notes.filter(({ topic }) => topic === 'reader').map(({ level, text }) => `${level}: ${text}`);
@@ -33,16 +33,49 @@ test("a new reader is shown, and blocks if its table has a sensitive column, but
   expect(readerNotes({}, marked)).toEqual([]);
 });
 
-test("a policy of one's own counts too, whatever part of the files it covers", () => {
-  const own = (Resource) => ({
-    ...marked,
-    'aws_iam_policy.own': { policy: JSON.stringify({ Statement: [{ Effect: 'Allow', Action: 's3:Get*', Resource }] }) },
+describe("a policy of one's own", () => {
+  const bucket = (purpose) => `arn:aws:s3:::acme-test-${purpose}-123456789012-us-east-1`;
+  const reading = (objects, Action = 's3:Get*', purpose = 'lake') => ({
+    policy: JSON.stringify({ Statement: [{ Effect: 'Allow', Action, Resource: `${bucket(purpose)}/${objects}` }] }),
   });
-  const bucket = 'arn:aws:s3:::acme-test-lake-123456789012-us-east-1';
-  for (const objects of ['tables/*', 'tables/events/v1/dt=2025-01-01/*']) {
-    expect(readerNotes(marked, own(`${bucket}/${objects}`))).toEqual([expect.stringMatching(/^block: .*`events`/)]);
-  }
-  expect(readerNotes(marked, own(`${bucket}/tables/events_2/*`))).toEqual([]);
+  const notesOn = (address, values) =>
+    readerNotes(marked, { ...marked, [address]: values }).filter((note) => /`events`/.test(note));
+  const blocked = ['block: can now read `events`, with the sensitive `email`'];
+
+  test.each([
+    ['tables/*'],
+    ['tables/events/v1/dt=2025-01-01/*'],
+    ['tables/*/v1/dt=2025*'],
+    ['tables/*.parquet'],
+    ['tables/events/*', 's3:GetObjectVersion'],
+    ['sources/events/*'],
+    ['rejected/*'],
+    ['derived/events/*'],
+    ['events/*', 's3:GetObject', 'landing'],
+  ])('counts whatever copy of the values it covers: %s', (...grant) => {
+    expect(notesOn('aws_iam_policy.own', reading(...grant))).toEqual(blocked);
+  });
+
+  test.each([
+    ['tables/events_2/*'],
+    ['tables/ev*_2/*'],
+    ['state/events/*'],
+    ['code/*'],
+    ['sources/events/*', 's3:PutObject'],
+    ['*', 's3:GetObject', 'results'],
+  ])('does not count for %s', (...grant) => expect(notesOn('aws_iam_policy.own', reading(...grant))).toEqual([]));
+
+  test.each([
+    'aws_iam_policy.warehouse-analysts',
+    'aws_iam_role_policy.files-reader',
+    'aws_iam_role_policy.stream-other-validator-role',
+  ])("counts under a name like a pipeline's: %s", (address) => {
+    expect(notesOn(address, reading('tables/events/*'))).toEqual(blocked);
+  });
+
+  test('counts inside a role', () => {
+    expect(notesOn('aws_iam_role.own', { inline_policy: [reading('tables/events/*')] })).toEqual(blocked);
+  });
 });
 
 test('a sensitive column blocks when it is added or loses its mark, and not when it is marked or renamed', () => {

@@ -1,46 +1,62 @@
 import { ALTERED, WRITTEN, type Change, type Check } from '../change';
 import { coversFiles, sensitiveIn, type LakeTable } from '../lake-tables';
 import { code, codeList } from '../notes';
+import type { ResourceChange } from '../plan';
 import { matches, parsePolicy } from '../policies/statements';
 import type { Value } from '../value';
 import { isView } from './destruction';
 import { renamesIn } from './tables';
 
-/** The roles that land, repair and refresh a table, and CI's. No person queries through them. */
-const PIPELINES = /^(stream|files|folder|tables|bootstrap)-|^warehouse-(?!copy-role|spectrum-role)/;
+/** The roles that refresh, export and erase whatever is downstream of a dataset. No person queries through them. */
+const SHARED_ROLES = /^(tables-writer|warehouse-elt-\w+|(stream|files)-\w+-erase)-role$/;
+const DATASET_ROLES = /^(?:stream|files|folder)-(\w+)-[\w-]+-role$/;
 
-function tablesRead(policy: Value, tables: readonly LakeTable[]): LakeTable[] {
-  const resources = (parsePolicy(policy.text('policy') ?? '') ?? [])
+function isPipelineOf({ dataset }: LakeTable, { type, name }: ResourceChange): boolean {
+  const owner = DATASET_ROLES.exec(name)?.[1];
+  return type === 'aws_iam_role_policy' && (SHARED_ROLES.test(name) || (owner !== undefined && owner === dataset));
+}
+
+const READS = ['s3:getobject', 's3:getobjectversion'];
+
+function tablesRead(holders: readonly Value[], tables: readonly LakeTable[]): LakeTable[] {
+  const resources = holders
+    .flatMap((holder) => parsePolicy(holder.text('policy') ?? '') ?? [])
     .filter(
       ({ effect, actions }) =>
-        effect === 'Allow' && actions.some((action) => matches(action.toLowerCase(), 's3:getobject')),
+        effect === 'Allow' && actions.some((action) => READS.some((read) => matches(action.toLowerCase(), read))),
     )
     .flatMap((statement) => statement.resources);
   return tables.filter((table) => resources.some((resource) => coversFiles(resource, table)));
 }
 
-const newReader: Check = {
-  topic: 'reader',
-  types: [
-    'aws_iam_policy',
-    'aws_iam_role_policy',
-    'aws_iam_user_policy',
-    'aws_iam_group_policy',
-    'aws_s3_bucket_policy',
-  ],
-  actions: WRITTEN,
-  run(change) {
-    const { resource, surroundings, before, after } = change;
-    if (surroundings.tables.length === 0 || PIPELINES.test(resource.name) || !change.differs('policy')) return;
-    const already = tablesRead(before, surroundings.tables);
-    const gained = tablesRead(after, surroundings.tables).filter((table) => !already.includes(table));
-    for (const { name, sensitive } of gained.filter((table) => table.sensitive.length > 0)) {
-      change.block(`can now read ${code(name)}, with the sensitive ${codeList(sensitive)}`);
-    }
-    const open = gained.filter((table) => table.sensitive.length === 0);
-    if (open.length > 0) change.show(`can now read ${codeList(open.map(({ name }) => name))}`);
-  },
-};
+/** @param read the tables that one side of the change lets someone read. */
+function newReader(types: readonly string[], read: (side: Value, tables: readonly LakeTable[]) => LakeTable[]): Check {
+  return {
+    topic: 'reader',
+    types,
+    actions: WRITTEN,
+    run(change) {
+      const { resource, surroundings, before, after } = change;
+      const tables = surroundings.tables.filter((table) => !isPipelineOf(table, resource));
+      if (tables.length === 0) return;
+      const already = read(before, tables);
+      const gained = read(after, tables).filter((table) => !already.includes(table));
+      for (const { name, sensitive } of gained.filter((table) => table.sensitive.length > 0)) {
+        change.block(`can now read ${code(name)}, with the sensitive ${codeList(sensitive)}`);
+      }
+      const open = gained.filter((table) => table.sensitive.length === 0);
+      if (open.length > 0) change.show(`can now read ${codeList(open.map(({ name }) => name))}`);
+    },
+  };
+}
+
+const newReaders = [
+  newReader(
+    ['aws_iam_policy', 'aws_iam_role_policy', 'aws_iam_user_policy', 'aws_iam_group_policy', 'aws_s3_bucket_policy'],
+    (policy, tables) => tablesRead([policy], tables),
+  ),
+  newReader(['aws_iam_role'], (role, tables) => tablesRead(role.items('inline_policy'), tables)),
+];
 
 /** A view that is no derived table's stores nothing, and its readers are judged by its tables. */
 const isPlainView = (change: Change): boolean =>
@@ -68,4 +84,4 @@ const sensitiveColumns: Check = {
   },
 };
 
-export const readerChecks = [newReader, sensitiveColumns];
+export const readerChecks = [...newReaders, sensitiveColumns];
