@@ -76,12 +76,15 @@ function withCopies(table: Found): LakeTable {
   return { ...table, dataset: name, locations };
 }
 
-/** Whether a policy's resource covers some of a table's files. */
-export function coversFiles(resource: string, { locations }: LakeTable): boolean {
+/** The tables of which a policy's resource covers some files. */
+export function coveredBy(resource: string, tables: readonly LakeTable[]): LakeTable[] {
   const objects = resource === '*' ? resource : /^arn:[^:]*:s3:::(.*)$/s.exec(resource)?.[1];
-  if (objects === undefined) return false;
+  if (objects === undefined) return [];
   // Once a pattern has matched the folder, its rest may match any file. So may what follows a star in its last part.
-  const folders = [...objects.matchAll(/\//g)].map(({ index }) => objects.slice(0, index + 1));
+  const folders = [...objects.matchAll(/\//g)].slice(1).map(({ index }) => objects.slice(0, index + 1));
   const patterns = [...folders, objects.replace(/(\/[^/*]*\*)[^/]*$/, '$1')];
-  return locations.some((location) => patterns.some((pattern) => matches(pattern, location)));
+  const [literal = ''] = objects.split(/[*?]/);
+  const covers = (location: string): boolean =>
+    literal.startsWith(location) || (location.startsWith(literal) && patterns.some((each) => matches(each, location)));
+  return tables.filter(({ locations }) => locations.some(covers));
 }

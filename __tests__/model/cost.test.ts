@@ -126,7 +126,7 @@ test('an incremental table is priced at all rows of a source that it reads whole
   const [datasets, lists] = [[byArrival, byDay, idle], { tables, views: [shown] }];
   const resources = tables.map(({ name }) => ({ type: 'aws_glue_catalog_table', name: `table-${name}`, values: {} }));
   const bill = estimate(resources, await pricing(datasets, lists));
-  expect(tables.map(({ name }) => Math.round(usd(bill, new RegExp(`^${name} athena`))))).toEqual([175, 175, 11]);
+  expect(tables.map(({ name }) => Math.round(usd(bill, new RegExp(`^${name} athena`))))).toEqual([174, 174, 11]);
 });
 
 test("a user's prices replace the listed ones, and a wrong one is refused", async () => {

@@ -43,8 +43,8 @@ test.each([
   ['SELECT email AS a, note AS b FROM plans, drops', ''],
 ])('%s has the sensitive columns "%s"', (text, expected) => expect(sensitiveIn(text)).toBe(expected));
 
-test('the former name of a sensitive column is sensitive in the table that still has it', () => {
-  const renamed = stream('renamed', {
+test("the former name of a sensitive column is sensitive in a file set's table", () => {
+  const renamed = files('renamed', {
     columns: { contact: { ...columns.email, renamedFrom: 'email' }, tier: { type: 'string', renamedFrom: 'plan' } },
   });
   const markedIn = (query) => {
@@ -57,7 +57,6 @@ test('the former name of a sensitive column is sensitive in the table that still
   };
   expect(markedIn(sql`SELECT word_stem(email) AS a, plan AS b FROM ${renamed}`)).toEqual(['a']);
   expect(markedIn(sql`SELECT * FROM ${renamed}`)).toEqual(['contact', 'email']);
-  expect(markedIn(sql`SELECT * FROM ${lakewright.deduplicated(renamed)}`)).toEqual(['contact']);
 });
 
 test("a column's own word overrides its lineage", () => {

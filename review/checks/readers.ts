@@ -1,5 +1,5 @@
 import { ALTERED, WRITTEN, type Change, type Check } from '../change';
-import { coversFiles, sensitiveIn, type LakeTable } from '../lake-tables';
+import { coveredBy, sensitiveIn, type LakeTable } from '../lake-tables';
 import { code, codeList } from '../notes';
 import type { ResourceChange } from '../plan';
 import { matches, parsePolicy } from '../policies/statements';
@@ -11,9 +11,12 @@ import { renamesIn } from './tables';
 const SHARED_ROLES = /^(tables-writer|warehouse-elt-\w+|(stream|files)-\w+-erase)-role$/;
 const DATASET_ROLES = /^(?:stream|files|folder)-(\w+)-[\w-]+-role$/;
 
-function isPipelineOf({ dataset }: LakeTable, { type, name }: ResourceChange): boolean {
+/** The tables for which a resource is not part of the pipeline. */
+function foreignTo({ type, name }: ResourceChange, tables: readonly LakeTable[]): readonly LakeTable[] {
+  if (type !== 'aws_iam_role_policy') return tables;
+  if (SHARED_ROLES.test(name)) return [];
   const owner = DATASET_ROLES.exec(name)?.[1];
-  return type === 'aws_iam_role_policy' && (SHARED_ROLES.test(name) || (owner !== undefined && owner === dataset));
+  return owner ? tables.filter(({ dataset }) => dataset !== owner) : tables;
 }
 
 const READS = ['s3:getobject', 's3:getobjectversion'];
@@ -26,21 +29,22 @@ function tablesRead(holders: readonly Value[], tables: readonly LakeTable[]): La
         effect === 'Allow' && actions.some((action) => READS.some((read) => matches(action.toLowerCase(), read))),
     )
     .flatMap((statement) => statement.resources);
-  return tables.filter((table) => resources.some((resource) => coversFiles(resource, table)));
+  const covered = new Set(resources.flatMap((resource) => coveredBy(resource, tables)));
+  return tables.filter((table) => covered.has(table));
 }
 
-/** @param read the tables that one side of the change lets someone read. */
-function newReader(types: readonly string[], read: (side: Value, tables: readonly LakeTable[]) => LakeTable[]): Check {
+/** @param holdersIn the parts of the resource that have a `policy`. */
+function newReader(types: readonly string[], holdersIn: (side: Value) => Value[]): Check {
   return {
     topic: 'reader',
     types,
     actions: WRITTEN,
     run(change) {
       const { resource, surroundings, before, after } = change;
-      const tables = surroundings.tables.filter((table) => !isPipelineOf(table, resource));
+      const tables = foreignTo(resource, surroundings.tables);
       if (tables.length === 0) return;
-      const already = read(before, tables);
-      const gained = read(after, tables).filter((table) => !already.includes(table));
+      const already = tablesRead(holdersIn(before), tables);
+      const gained = tablesRead(holdersIn(after), tables).filter((table) => !already.includes(table));
       for (const { name, sensitive } of gained.filter((table) => table.sensitive.length > 0)) {
         change.block(`can now read ${code(name)}, with the sensitive ${codeList(sensitive)}`);
       }
@@ -53,9 +57,9 @@ function newReader(types: readonly string[], read: (side: Value, tables: readonl
 const newReaders = [
   newReader(
     ['aws_iam_policy', 'aws_iam_role_policy', 'aws_iam_user_policy', 'aws_iam_group_policy', 'aws_s3_bucket_policy'],
-    (policy, tables) => tablesRead([policy], tables),
+    (policy) => [policy],
   ),
-  newReader(['aws_iam_role'], (role, tables) => tablesRead(role.items('inline_policy'), tables)),
+  newReader(['aws_iam_role'], (role) => role.items('inline_policy')),
 ];
 
 /** A view that is no derived table's stores nothing, and its readers are judged by its tables. */

@@ -2,7 +2,7 @@ import type { Column } from '../../model/core/columns';
 import type { Declaration } from '../../model/core/declaration';
 import { hidesValues } from '../../model/core/sensitive';
 import type { Files } from '../../model/files/files';
-import { narrowed, traitsOf } from '../../model/platform/kinds';
+import { narrowed } from '../../model/platform/kinds';
 import type { Platform } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
 import { renderSql, type Sql } from '../../model/views/sql';
@@ -100,12 +100,13 @@ export class Sensitivity {
     }
   }
 
-  /** In Athena, a dataset's own table also has the former names of its columns, with the older rows' values. */
+  /** In Athena, a file set's table also has the former names of its columns, with the older rows' values. */
   private tracedIn(table: string): Traced[] | undefined {
-    const { declaration, columns, sql } = this.relations.get(table) ?? {};
+    const { declaration, columns } = this.relations.get(table) ?? {};
     if (!declaration || !columns) return undefined;
     const origins = this.columnsOf(declaration);
-    const hasFormer = sql === undefined && traitsOf(declaration).storage === 'files';
+    // Tables and checks read a stream through its deduplicated view, which has only the present names.
+    const hasFormer = declaration.kind === 'files';
     return [
       ...columns.map(({ name }) => ({ name, origin: origins.get(name) })),
       ...(hasFormer ? columns : []).flatMap(({ name: present, formerNames = [] }) =>
