@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { TerraformOutput } from 'cdktf';
 import { Construct } from 'constructs';
-import { stream } from 'lakewright';
+import { derivedTable, sql, stream } from 'lakewright';
 import * as exported from 'lakewright/cdktf';
 import { accepted } from '../../model/lock/lock';
 import { readLock, writeLock } from '../../stacks/lock-file';
@@ -133,10 +133,14 @@ test('data that was given up expires', () => {
   const folder = tempFolder();
   lockedDeployment(testPlatform({ datasets: [stream('old', { columns: { id: 'int' } })] }), 'test', folder);
   writeLock(folder, new Map([['old', accepted(readLock(folder), testPlatform(), 'old', true)]]));
-  const { stack, synth } = plainStack();
-  new Lake(stack, { deployment: lockedDeployment(testPlatform(), 'test', folder) });
-  const rules = synth()
-    .ofType('aws_s3_bucket_lifecycle_configuration')
-    .flatMap(({ rule }) => rule);
-  expect(rules.map(({ id }) => id)).toContain('deleted-tables/old/');
+  const rulesOf = (lists) => {
+    const { stack, synth } = plainStack();
+    new Lake(stack, { deployment: lockedDeployment(testPlatform(lists), 'test', folder) });
+    return synth()
+      .ofType('aws_s3_bucket_lifecycle_configuration')
+      .flatMap(({ rule }) => rule.map(({ id }) => id));
+  };
+  expect(rulesOf({})).toEqual(expect.arrayContaining(['deleted-tables/old/', 'deleted-derived/old/']));
+  const tables = [derivedTable('old', { columns: { id: 'int' }, sql: sql`SELECT 1 AS id` })];
+  expect(rulesOf({ tables })).not.toContain('deleted-derived/old/');
 });

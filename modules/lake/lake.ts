@@ -1,6 +1,7 @@
 import type { Construct } from 'constructs';
 import { STAGING_ROOT, TABLES_ROOT, type BucketPurpose } from '../../model/core/layout';
 import type { Deployment } from '../../model/platform/deployment';
+import { derivedPrefix } from '../../model/tables/names';
 import { Bucket, type BucketProps, type Expiry } from '../core/bucket';
 import { environmentKey, type Key } from '../core/key';
 import type { Dependencies } from '../core/module';
@@ -45,7 +46,7 @@ export class Lake extends LakeAccess {
   }
 
   private addBuckets(deleted: readonly string[]): void {
-    const { names, layout, environment } = this.deployment;
+    const { platform, names, layout, environment } = this.deployment;
     const accessLogs = new Bucket(this, 'logs', {
       name: names.bucket('logs'),
       expire: [{ id: 'logs', prefix: '', days: environment.logRetentionDays }],
@@ -62,7 +63,13 @@ export class Lake extends LakeAccess {
       }).ready;
     };
     const staging = { id: 'staging', prefix: STAGING_ROOT, days: DAYS_OF_STAGING };
-    add('data', 'lake', { expire: [staging, ...givenUp((dataset) => layout.everything(dataset))] });
+    // The dataset may have had a compacted copy, unless a table or a dataset has taken its name and so that folder.
+    const taken = new Set([...platform.tables, ...platform.datasets].map(({ name }) => name));
+    const stored = givenUp((dataset) => [
+      ...layout.everything(dataset),
+      ...(taken.has(dataset.name) ? [] : [derivedPrefix(dataset)]),
+    ]);
+    add('data', 'lake', { expire: [staging, ...stored] });
     add('landing', 'landing', { announce: true, expire: givenUp((dataset) => [layout.uploads(dataset)]) });
     add('results', 'results', { expire: [{ id: 'results', prefix: '', days: DAYS_OF_RESULTS }] });
   }
