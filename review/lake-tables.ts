@@ -15,8 +15,11 @@ export interface LakeTable {
   readonly sensitive: readonly string[];
 }
 
+/** An export has the list among its SerDe's parameters. */
+export const MARKED_AT = ['parameters', 'storage_descriptor.ser_de_info.parameters'];
+
 export const sensitiveIn = (table: Value): string[] =>
-  table.at('parameters').key(SENSITIVE_PARAMETER).text()?.split(',') ?? [];
+  MARKED_AT.flatMap((path) => table.at(path).key(SENSITIVE_PARAMETER).text()?.split(',') ?? []);
 
 interface Found extends Pick<LakeTable, 'name' | 'sensitive'> {
   readonly location: string;

@@ -1,4 +1,4 @@
-import { derivedTable, readers, sql, stream } from 'lakewright';
+import { derivedTable, files, readers, sql, stream, warehouseExport, warehouseTable } from 'lakewright';
 import { findingsOf } from '../../review/review';
 import { synthesized } from '../support/synth';
 import { change, plan, reviewOf } from './plans';
@@ -94,4 +94,28 @@ test('deleting a table blocks only if it keeps its history', () => {
   const { resources } = synthesized({ datasets: [events], tables })('lake');
   const passes = (address) => reviewOf(plan([change(address, resources[address], null)])).passed;
   expect(tables.map(({ name }) => passes(`aws_glue_catalog_table.table-${name}`))).toEqual([false, true]);
+});
+
+test("an export's sensitive columns count as a table's do", () => {
+  const exportWith = (email) => {
+    const users = files('users', { columns: { id: 'int', email } });
+    const table = warehouseTable('users', { from: users, sensitive: true });
+    const emails = warehouseExport('emails', {
+      from: table,
+      columns: { id: 'int', email: 'string' },
+      partitionBy: 'email',
+    });
+    const { resources } = synthesized(
+      { datasets: [users], warehouse: [table, emails] },
+      { warehouse: {} },
+    )('warehouse');
+    return Object.fromEntries(
+      Object.entries(resources).filter(([address]) => /export-emails$|spectrum-role$/.test(address)),
+    );
+  };
+  const hidden = exportWith(secret);
+  expect(readerNotes({}, hidden)).toEqual(['block: can now read `emails`, with the sensitive `email`']);
+  expect(readerNotes(hidden, exportWith('string'))).toEqual([
+    expect.stringMatching(/^block: column `email` is no longer/),
+  ]);
 });

@@ -3,6 +3,7 @@ import type { Module } from '../core/module';
 import type { Resource } from '../core/provider';
 import { glueColumn, STORAGE_FORMATS } from '../lake/glue-table';
 import type { LakeAccess } from '../lake/lake-access';
+import { sensitiveParameter } from '../lake/sensitive-parameter';
 
 /** A table parameter. By default, Spectrum reads a text that is too long for its column as null. */
 export const FAIL_ON_LONG_TEXT = { surplus_char_handling: 'FAIL' } as const;
@@ -15,6 +16,9 @@ export function addExportTable(
 ): Resource<'aws_glue_catalog_table'> {
   const { names, layout } = scope.deployment;
   const { name, description, tableColumns, partitionBy } = table;
+  const { serDeInfo } = STORAGE_FORMATS.parquet;
+  // Terraform ignores changes to this table's own parameters, so a mark there would go out of date.
+  const parameters = { ...serDeInfo.parameters, ...sensitiveParameter(scope.deployment, name) };
   return scope.add('aws_glue_catalog_table', {
     name,
     description,
@@ -26,6 +30,7 @@ export function addExportTable(
       location: lake.url(layout.table(table)),
       columns: tableColumns.filter((column) => column.name !== partitionBy).map(glueColumn),
       ...STORAGE_FORMATS.parquet,
+      serDeInfo: { ...serDeInfo, parameters },
     },
     dependsOn: [...lake.databases],
     // A crawler leaves its statistics in both.

@@ -1,5 +1,5 @@
 import { ALTERED, WRITTEN, type Change, type Check } from '../change';
-import { coveredBy, sensitiveIn, type LakeTable } from '../lake-tables';
+import { coveredBy, MARKED_AT, sensitiveIn, type LakeTable } from '../lake-tables';
 import { code, codeList } from '../notes';
 import type { ResourceChange } from '../plan';
 import { matches, parsePolicy } from '../policies/statements';
@@ -71,11 +71,13 @@ const sensitiveColumns: Check = {
   types: ['aws_glue_catalog_table'],
   actions: ALTERED,
   run(change) {
-    if (!change.differs('parameters')) return;
+    if (!MARKED_AT.some((path) => change.differs(path))) return;
     const [was, now] = [sensitiveIn(change.before), sensitiveIn(change.after)];
     if (was.join() === now.join() || isPlainView(change)) return;
     const has = (table: Value, name: string): boolean =>
-      table.items('storage_descriptor.columns').some((column) => column.text('name') === name);
+      [...table.items('storage_descriptor.columns'), ...table.items('partition_keys')].some(
+        (column) => column.text('name') === name,
+      );
     const renames = renamesIn(change.after);
     const kept = was.map((name) => renames.get(name) ?? name);
     for (const name of now.filter((each) => !kept.includes(each))) {
