@@ -129,3 +129,12 @@ describe('the Terraform', () => {
     expect(() => synthesized({ datasets: [renamed], views: [stale] })).toThrow(/view "stale".*\bat\b/s);
   });
 });
+
+test("AWS's limits apply to the first name of a renamed dataset", () => {
+  const long = 'x'.repeat(60);
+  const declaring = (name, renamedFrom) => () =>
+    testPlatform({ datasets: [stream(name, { renamedFrom, columns: { id: 'int' } })] });
+  expect(declaring('short', long)).toThrow('its first name is too long');
+  expect(declaring('x'.repeat(127), 'short')).not.toThrow();
+  expect(declaring('x'.repeat(128), 'short')).toThrow('over 127 characters');
+});

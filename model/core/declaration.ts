@@ -38,10 +38,14 @@ export function readRenamedFrom(faults: Faults, name: string, given: unknown): s
   return given === undefined || given === name ? undefined : faults.value('renamedFrom', given, declaredName);
 }
 
+/** Redshift's limit. Athena allows a saved query 128 characters, and Glue a table 255 with its suffix. */
+const LONGEST_NAME = 127;
+
 /** Checks a declaration's name, and returns the collector for its other errors. */
 export function faultsOf(kind: string, name: string): Faults {
   const faults = new Faults(`${kind} "${String(name)}"`);
   faults.value('the name', name, declaredName);
+  if (String(name).length > LONGEST_NAME) faults.add(`the name has over ${LONGEST_NAME} characters. Shorten it.`);
   return faults;
 }
 

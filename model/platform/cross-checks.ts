@@ -1,5 +1,6 @@
 import type { Declaration } from '../core/declaration';
 import { LONGEST_BUCKET_NAME } from '../core/names';
+import { storedName } from '../core/renames';
 import { count } from '../core/text';
 import { dashboardFaults } from '../dashboards/cross-checks';
 import { deduplicatedName } from '../streams/stream';
@@ -74,10 +75,13 @@ function* overlongNames(platform: Platform): Generator<string> {
   }
   for (const declaration of platform.declarations) {
     if (!traitsOf(declaration).namesRoles) continue;
-    if (String(declaration.name).length <= tightest.room) continue;
+    if (String(storedName(declaration)).length <= tightest.room) continue;
+    const [what, fix] = declaration.renamedFrom
+      ? ['its first name', "Shorten the environment's name."]
+      : ['the name', 'Shorten it.'];
     yield (
-      `${placeOf(declaration)}: the name is too long for IAM and Lambda, which allow 64 characters in all. ` +
-      `In environment "${tightest.environment}" that leaves ${tightest.room}. Shorten it.`
+      `${placeOf(declaration)}: ${what} is too long for IAM and Lambda, which allow 64 characters in all. ` +
+      `In environment "${tightest.environment}" that leaves ${tightest.room}. ${fix}`
     );
   }
 }
