@@ -27,11 +27,23 @@ export function describeSearch(report: Extract<Report, { status: 'searched' }>, 
 }
 
 export function describeReceipt(receipt: Receipt & { readonly location: string }): string {
-  const { status, subject, ids, removed, remade, remaining, failingChecks = [], outOfReach, location } = receipt;
+  const {
+    status,
+    subject,
+    ids,
+    removed,
+    remade,
+    deleted = [],
+    remaining,
+    failingChecks = [],
+    outOfReach,
+    location,
+  } = receipt;
   return [
     `${count(ids, `${subject} id`)} ${status === 'erased' ? 'erased' : 'erased in part'}.`,
     ...describeCounts('Removed', removed),
     ...listed(status === 'erased' ? 'Made again' : 'To be made again', remade),
+    ...listed('Deleted, because they are no longer declared', deleted),
     ...listed('Made without waiting for these checks, which do not pass', failingChecks),
     ...describeCounts('Found by a last search', remaining),
     'Out of reach:',

@@ -11,6 +11,7 @@ import { readState } from '../tables/writer';
 import type { Found } from './found';
 import { destroyUnder } from './leftovers';
 import { storeReceipt, type Report } from './receipt';
+import { deleteUndeclared } from './undeclared-tables';
 
 export interface ErasureRequest {
   /** Random. It names the receipt, and in AWS the execution. */
@@ -76,11 +77,12 @@ export class Erasure {
     const since = await engines.step('settle', () => engines.wait(plan.settleSeconds).then(() => Date.now()));
     const removed = await this.passes('remove', since);
     const failures = [...(await this.warehouse()), ...(await this.tables())];
+    const undeclared = await engines.step('undeclared', () => deleteUndeclared(engines.lake, plan.declaredJobs));
     for (const dataSet of plan.spice)
       failures.push(...(await this.tried(`spice ${dataSet}`, () => engines.refreshSpice(dataSet))));
     const remaining = await this.passes('verify', since);
     const failingChecks = await this.failingChecks();
-    return storeReceipt(engines.lake, plan, { ...about, removed, remaining, failures, failingChecks });
+    return storeReceipt(engines.lake, plan, { ...about, removed, remaining, failures, failingChecks }, undeclared);
   }
 
   /** The checks that would have held a table back. */

@@ -1,7 +1,8 @@
 import { RECEIPTS } from '../../model/privacy/names';
-import type { ErasurePlan } from '../../model/privacy/plan';
+import type { ErasurePlan, OutOfReach } from '../../model/privacy/plan';
 import type { ObjectStore } from '../../runtime/object-store';
 import type { Counts, Found } from './found';
+import type { Undeclared } from './undeclared-tables';
 
 interface About {
   readonly id: string;
@@ -22,6 +23,8 @@ export interface Receipt extends About {
   readonly remade: readonly string[];
   /** What the last search found. */
   readonly remaining: Readonly<Record<string, Counts>>;
+  /** The tables, checks and compacted copies that are no longer declared, and whose files it deleted. */
+  readonly deleted?: readonly string[];
   /** Why it is incomplete. */
   readonly failures: readonly string[];
   /** The checks with `holdBack` that do not pass, and that its tables did not wait for. */
@@ -60,10 +63,18 @@ export const remadeBy = ({ warehouse, jobs, spice }: ErasurePlan): string[] => [
   ...spice.map((id) => `SPICE ${id}`),
 ];
 
-export async function storeReceipt(lake: ObjectStore, plan: ErasurePlan, results: Results): Promise<Report> {
+export async function storeReceipt(
+  lake: ObjectStore,
+  plan: ErasurePlan,
+  results: Results,
+  { deleted, kept }: Undeclared,
+): Promise<Report> {
   const now = Date.now();
   const remaining = countsByDataset(results.remaining);
   const failures = [...results.failures, ...Object.values(results.remaining).flatMap(({ obstacles }) => obstacles)];
+  const histories = kept.map((name): OutOfReach => ({
+    what: `"${name}", which keeps its history and is no longer declared`,
+  }));
   const receipt: Receipt = {
     version: 1,
     ...results,
@@ -71,9 +82,10 @@ export async function storeReceipt(lake: ObjectStore, plan: ErasurePlan, results
     endedAt: new Date(now).toISOString(),
     removed: countsByDataset(results.removed),
     remade: remadeBy(plan),
+    deleted: deleted.length > 0 ? deleted : undefined,
     remaining,
     failures,
-    outOfReach: plan.outOfReach.map(({ what, hours }) => ({
+    outOfReach: [...plan.outOfReach, ...histories].map(({ what, hours }) => ({
       what,
       until: hours === undefined ? undefined : new Date(now + hours * 3_600_000).toISOString(),
     })),

@@ -51,6 +51,8 @@ export interface ErasurePlan {
   readonly columns: readonly string[];
   /** The writer's jobs that read those, by whatever path. A check has no prefix. */
   readonly jobs: readonly { readonly id: string; readonly prefix?: string }[];
+  /** The ids of all the writer's jobs, whatever they read. */
+  readonly declaredJobs: readonly string[];
   /** The checks that can hold one of those tables back. An erasure does not wait for them. */
   readonly holds: readonly { readonly id: string; readonly name: string }[];
   readonly warehouse?: {
@@ -148,6 +150,7 @@ export function erasurePlan(deployment: Deployment, subject: string, isLocal: bo
       ...tables.map((table) => ({ id: jobId(table), prefix: derivedPrefix(table) })),
       ...reached(platform.checks).map((check) => ({ id: jobId(check) })),
     ],
+    declaredJobs: [...platform.tables, ...platform.checks, ...platform.datasets.filter(isCompacted)].map(jobId),
     holds: platform.checks
       .filter((check) => needed.has(check))
       .map((check) => ({ id: jobId(check), name: check.name })),

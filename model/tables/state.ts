@@ -122,7 +122,9 @@ export interface JobState {
   isUnannounced?: boolean;
 }
 
-export const stateKey = (id: string): string => `${WRITER_STATE}jobs/${id}.json`;
+export const JOB_STATES = `${WRITER_STATE}jobs/`;
+
+export const stateKey = (id: string): string => `${JOB_STATES}${id}.json`;
 
 /** The local lake's stand-in for Iceberg's metadata: the file of each period. Replacing it is the commit. */
 export interface LocalManifest {

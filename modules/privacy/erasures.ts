@@ -103,12 +103,11 @@ export class Erasures extends Module {
     const [jobs, warehouses] = [plans.flatMap((plan) => plan.jobs), plans.flatMap((plan) => plan.warehouse ?? [])];
     lake.grantObjects(role, ['read', 'write'], [LISTS]);
     lake.grantObjects(role, ['write'], [RECEIPTS]);
-    // Those of all tables, because a list would pass IAM's limit on the size of a policy at about a dozen.
-    const [states, builds] = jobs.length > 0 ? [[WRITER_STATE], [DERIVED_ROOT]] : [[], []];
-    lake.grantObjects(role, ['read'], [REQUESTS, ...states]);
-    const copies = [...builds, ...warehouses.flatMap(({ exports }) => exports.map(({ root }) => root))];
+    // Those of all tables, because it also deletes the ones that are no longer declared.
+    lake.grantObjects(role, ['read'], [REQUESTS, WRITER_STATE]);
+    const copies = [DERIVED_ROOT, ...warehouses.flatMap(({ exports }) => exports.map(({ root }) => root))];
     lake.grantObjects(role, ['delete'], [REQUESTS, ...copies]);
-    const spent = [...states, ...warehouses.map(({ staging }) => staging)];
+    const spent = [WRITER_STATE, ...warehouses.map(({ staging }) => staging)];
     grantVersions(deployment, role, ['delete'], [REQUESTS, ...copies, ...spent]);
     this.grantRun(role, repairMachineName(names));
     if (warehouses.length > 0) this.grantRun(role, warehouseNames(names).stateMachine);

@@ -1,8 +1,11 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { derivedTable, files, keyedTable, sql, view, warehouseExport, warehouseTable } from 'lakewright';
+import { check, derivedTable, files, keyedTable, sql, view, warehouseExport, warehouseTable } from 'lakewright';
 import { refresh } from '../../../engine/tables/refresh';
 import { withLocalWarehouse } from '../../../engine/warehouse/local-warehouse';
+import { readState } from '../../../engine/tables/writer';
+import { stateKey } from '../../../model/tables/state';
+import { listAll } from '../../../runtime/object-store';
 import { idCopiesOf } from '../../../sql/sensitive/id-copies';
 import { tempFolder } from '../../support/files';
 import { lakeOf } from './support';
@@ -59,4 +62,30 @@ test('the last search finds what a table, an export or the warehouse has kept', 
   expect([status, remaining]).toEqual(['incomplete', { bills: { 'derived and keyed tables': 2, exports: 2 } }]);
   expect(failures[0]).toContain('"bills" still has 1 row');
   expect(failures.join()).not.toContain('ann');
+});
+
+test('an erasure deletes the tables and checks that are no longer declared, but no history', async () => {
+  const [old, other, history] = ['people', 'people_2', 'history'].map((name) =>
+    derivedTable(name, { columns: { person: 'string' }, sql: sql`SELECT who AS person FROM ${bills}` }),
+  );
+  const unrelated = derivedTable('unrelated', { columns: { n: 'int' }, sql: sql`SELECT 1 AS n` });
+  const lists = { datasets: [bills], tables: [other, unrelated] };
+  const checks = [check('any', { sql: sql`SELECT who FROM ${bills}` })];
+  const before = lakeOf({ ...lists, tables: [...lists.tables, old, history], checks });
+  await before.run(bills, { a: 'id,who,note\n1,ann,\n2,bob,\n' });
+  await refresh(before.target);
+  const store = before.target.store('lake');
+  const state = await readState(store, 'history');
+  await store.put(
+    stateKey('history'),
+    JSON.stringify({ ...state, live: { ...state.live, history: { hasRows: true } } }),
+  );
+
+  const { status, deleted, outOfReach } = await lakeOf(lists, { folder: before.folder }).erase(['ann']);
+  expect([status, deleted]).toEqual(['erased', ['check-any', 'people']]);
+  expect(outOfReach.at(-1).what).toContain('"history"');
+  const folders = new Set((await listAll(store, 'derived/')).map(({ key }) => key.split('/')[1]));
+  expect([...folders]).toEqual(['history', 'people_2', 'unrelated']);
+  await refresh(before.target, { jobs: ['people'] });
+  expect(await before.rows('SELECT person FROM people')).toEqual([{ person: 'bob' }]);
 });
