@@ -39,7 +39,8 @@ export interface Surroundings {
 export const LONGEST_CAUSE = 30_000;
 
 interface Run {
-  readonly attempt: Attempt;
+  /** `hasLanded`: the table held this upload's rows before the run, so they are no news to the freshness alarm. */
+  readonly attempt: Attempt & { readonly hasLanded?: boolean };
 }
 
 /** Lands the uploads that wait, or with `batch` reads that batch again. */
@@ -79,12 +80,13 @@ export class FileSteps {
     if (batchRun) return batchRun;
     const work = await readRequest(set, input);
     if (!work) return {};
-    const { action, attempt } = work;
-    if (action === 'remove') await commit(set, attempt, 'removed');
-    const reads =
-      action !== 'remove' &&
-      (await needsReading(set, attempt, await readManifest(set.lake, set.prefixes, attempt.file)));
-    if (!reads) return { attempt };
+    if (work.action === 'remove') {
+      await commit(set, work.attempt, 'removed');
+      return { attempt: work.attempt };
+    }
+    const manifest = await readManifest(set.lake, set.prefixes, work.attempt.file);
+    const attempt = { ...work.attempt, hasLanded: manifest?.landed?.upload.version === work.attempt.upload.version };
+    if (!(await needsReading(set, attempt, manifest))) return { attempt };
     const [spec, task] = await this.workOf(attempt);
     return { attempt, ...((await this.isSmall(task)) ? { next: 'convert' } : await this.job().begin(spec, [task])) };
   }
@@ -147,7 +149,11 @@ export class FileSteps {
     if (status === 'refused') return { status, event, refusal: reportOf(manifest)?.message.slice(0, LONGEST_CAUSE) };
     if (status !== 'landed' || !landed) return { status, event };
     const { rows, rejectedRows, undeclaredColumns, skippedLines } = landed;
-    this.surroundings.count({ LandedRows: rows, RejectedRows: rejectedRows, UndeclaredKeys: undeclaredColumns.length });
+    this.surroundings.count({
+      LandedRows: attempt.hasLanded ? 0 : rows,
+      RejectedRows: rejectedRows,
+      UndeclaredKeys: undeclaredColumns.length,
+    });
     return { status, event, rows, undeclaredColumns: undeclaredColumns.slice(0, 100), skippedLines };
   }
 

@@ -80,6 +80,14 @@ describe('the state machine of a file set', () => {
     );
   });
 
+  test("counts an upload's rows as landed only when the table gains them", async () => {
+    const { run, upload, counts } = setUp();
+    const [event, again] = [upload(CSV), { action: 'land', file: 'a.csv' }];
+    for (const input of [event, event, again, { ...again, action: 'carry' }]) await run(input);
+    await run(upload(`${CSV}3,2020-03-05\n`));
+    expect(counts.map(({ LandedRows }) => LandedRows)).toEqual([2, 0, 0, 0, 3]);
+  });
+
   test('fails on a refused file with its report, publishes none of it, and clears the report when it is mended', async () => {
     const { set, run, upload, events, counts } = setUp();
     const { error, cause } = await run(upload(`${CSV}x,2020-01-05\n1.5,2020-01-05\n`));
