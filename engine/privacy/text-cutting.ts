@@ -76,21 +76,26 @@ interface Survey {
   readonly rowless?: ReadonlySet<number | undefined>;
 }
 
+/** It reads past any number of bad rows, because a file that is refused for them has its totals too. */
 async function survey(path: string, { plan, spec }: Planned): Promise<Survey> {
-  const rowless = new Set<number | undefined>();
+  const [rowless, { maxRejectedRows = 0 }] = [new Set<number | undefined>(), spec];
+  const lenient = { ...spec, maxRejectedRows: Infinity };
   const source = { chunks: fileChunks(path, 1), ...storedAs(plan) };
-  const findings = await checkRows({ plan, spec, source, isLarge: false }, (block) => {
-    for (const { line } of linesOf(block?.rejected ?? '')) rowless.add(line);
+  let rejected = 0;
+  const findings = await checkRows({ plan, spec: lenient, source, isLarge: false }, (block) => {
+    for (const { line, skipped } of linesOf(block?.rejected ?? ''))
+      if (skipped || ++rejected <= maxRejectedRows) rowless.add(line);
     return true;
   });
-  const outcome = conclude(plan, spec, [findings!]);
+  const outcome = conclude(plan, lenient, [findings!]);
   if (outcome.status === 'again') return survey(path, { plan: outcome.plan, spec });
-  return { plan, rowless: outcome.status === 'refused' ? undefined : rowless };
+  const lands = outcome.status === 'checked' && outcome.rejectedRows <= maxRejectedRows;
+  return { plan, rowless: lands ? rowless : undefined };
 }
 
-/** Totals would no longer add up, and would give away the rows that are cut. */
-function totalsIn({ plan, rowless }: Survey): number[] {
-  const { unproven, lines = [] } = (plan.format === 'delimited' && rowless && plan.footer) || {};
+/** Totals would no longer add up, and would give away the rows that are cut. A row that may be data stays. */
+function totalsIn({ plan }: Survey): number[] {
+  const { unproven, lines = [] } = (plan.format === 'delimited' && plan.footer) || {};
   const totals = [...lines.filter((each) => each.cause === cause('skippedTotals')), ...(unproven ? [unproven] : [])];
   return totals.map(({ line }) => line);
 }

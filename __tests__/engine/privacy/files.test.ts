@@ -209,6 +209,21 @@ test.each([
   ]);
 });
 
+test.each([
+  ['an ambiguous number', 'bob\t2.345\n', 'Total\t3.345\n', ''],
+  ['a hundred bad rows', 'bob\t2\tx\n'.repeat(100), 'Total\t1\n', ''],
+  ['totals that may be data', 'bob\t2\n', 'Total\t4\n', 'Total\t4\n'],
+])(
+  'an upload that is refused for %s loses her row, and only totals that are certain',
+  async (_name, rest, last, left) => {
+    const bills = files('bills', { columns: { who: columns.who, amount: 'double' } });
+    const lake = lakeOf({ datasets: [bills] });
+    await lake.target.store('landing').put('bills/a', `who\tamount\nann-1\t1\n${rest}${last}`);
+    expect(await lake.erase(['ann-1'])).toMatchObject({ status: 'erased' });
+    expect(`${await uploadOf(lake)}`).toBe(`who\tamount\n${rest}${left}`);
+  },
+);
+
 test("an id that is a number is found however it is written, and not in someone else's rejected row", async () => {
   const bills = declare({
     columns: { ...columns, who: { type: 'bigint', identifies: 'customer' } },
