@@ -10,7 +10,7 @@ import { listManifests } from '../landing/manifests';
 import { publish, whenPublished } from '../landing/publish';
 import { fromLanding, storedColumns, type Converted, type Task } from '../landing/staging';
 import { widenedBy, withoutFiles } from './candidates';
-import { movedColumn, originsOf, partedRename, specOf } from './columns';
+import { misreadColumn, movedColumn, originsOf, partedRename, specOf } from './columns';
 import {
   changeInventory,
   hashOf,
@@ -85,7 +85,7 @@ export async function backlogOf(folder: DiscoveredFolder): Promise<Backlog | und
       (from !== undefined || isRefusedAgain) &&
       (manifest.landed.recipe === recipe
         ? movedColumn(manifest.landed, spec)
-        : partedRename(manifest.landed, schema, folder));
+        : (partedRename(manifest.landed, schema, folder) ?? misreadColumn(manifest.landed, spec)));
     if (!parted) continue;
     throw new LakewrightError(
       `folder "${folder.dataset}": the upload that gave the rows of ${attempt.file} is gone or replaced, and in those rows ${parted}`,

@@ -2,7 +2,8 @@ import { parseType } from '../../model/core/column-types';
 import { groupBy } from '../../model/core/lists';
 import { SOURCE_FILE } from '../../model/files/files';
 import type { Landing } from '../../model/files/manifest';
-import { mergeSchemas, schemaOf, type Schema } from '../../ingest/infer/schema';
+import { mergeSchemas, schemaOf, type Schema, type SeenField, type SeenType } from '../../ingest/infer/schema';
+import { namesInFiles } from './columns';
 
 /**
  * The schemas of uploads that have been inferred and not yet converted. Conversion may still refuse such a file, so its
@@ -24,10 +25,20 @@ export function withFiles(candidates: Candidates, added: ReadonlyMap<string, Sch
   return groups.map(([schema, same]) => [JSON.parse(schema) as Schema, same.flatMap(([, files]) => files)]);
 }
 
-/** The columns of rows that are in the table. */
+const storedField = ({ name, type }: SeenField): SeenField => ({ name, type: storedType(type), isStoredName: true });
+
+function storedType(type: SeenType): SeenType {
+  if (type.kind === 'struct') return { ...type, fields: type.fields.map(storedField) };
+  if (type.kind === 'array') return { ...type, element: storedType(type.element) };
+  return type.kind === 'map' ? { ...type, value: storedType(type.value) } : type;
+}
+
+/** The columns of rows that are in the table, named as in the files, so that each joins the same column of other files. */
 export function schemaOfRows(landed: Landing | undefined): Schema {
   const columns = landed?.columns.filter(({ name }) => name !== SOURCE_FILE.name) ?? [];
-  return schemaOf(columns.map(({ name, type }) => ({ name, type: parseType(type) })));
+  const inFiles = landed && namesInFiles(landed);
+  const fields = columns.map(({ name, type }) => storedField({ name, type: parseType(type) }));
+  return schemaOf(inFiles ? fields.map(({ name, type }) => ({ name: inFiles.get(name) ?? name, type })) : fields);
 }
 
 /**

@@ -4,7 +4,7 @@ import { SOURCE_FILE } from '../../model/files/files';
 import type { Landing } from '../../model/files/manifest';
 import type { ReadSpec } from '../../model/files/read-results';
 import type { FolderSettings } from '../../model/folders/folder-settings';
-import { columnFinder } from '../../ingest/values/column-names';
+import { columnFinder, IGNORED, NameMatcher } from '../../ingest/values/column-names';
 import { columnsOf, schemaOf, widen, type Schema, type SeenField } from '../../ingest/infer/schema';
 
 type Options = Pick<FolderSettings, 'rename' | 'drop' | 'retype' | 'read'>;
@@ -61,17 +61,39 @@ export function originsOf({ columns }: ReadSpec): NonNullable<Landing['origins']
   return columns.flatMap(({ name, aliases: [origin = name] }) => (origin === name ? [] : [[name, origin] as const]));
 }
 
+/** The files' name for each column that has another, unless by `rename`. Undefined: the landing does not say. */
+export function namesInFiles({ origins, rename = [] }: Landing): Map<string, string> | undefined {
+  const findRenamed = finderOf(rename.map(([from]) => from));
+  return origins && new Map(origins.filter(([column, name]) => rename[findRenamed(name) ?? -1]?.[1] !== column));
+}
+
+const moveOf = (column: string, stored: string, wanted: string): string =>
+  `"${stored}" is stored as ${column}, which now means "${wanted}". Upload the file again, or remove its rows.`;
+
+/** Says so if, after a change of options or a rebuild, a column of these rows would part from the same one of the uploads. */
+export function misreadColumn(landed: Landing, spec: ReadSpec): string | undefined {
+  const names = new NameMatcher(spec.columns, spec.read?.ignoreColumns);
+  for (const [column, stored] of namesInFiles(landed) ?? []) {
+    if (names.find(column) === names.find(stored)) continue;
+    const [read, meant] = [column, stored].map((name) => spec.columns[names.find(name)]);
+    if (read) return moveOf(column, stored, read.aliases[0] ?? read.name);
+    const dropped = [column, stored].find((name) => names.find(name) === IGNORED);
+    const other = dropped === column ? stored : column;
+    const advice = dropped ? `'${other}' to drop` : `${column}: '${meant?.name}' to rename`;
+    return `"${stored}" is stored as ${column}. Add ${advice}.`;
+  }
+  return undefined;
+}
+
 /**
  * A later file can take a column's name: `Id` is stored as `id` only until a file has both. Says so if that has
  * happened to a column of these rows.
  */
-export function movedColumn({ columns, origins }: Landing, spec: ReadSpec): string | undefined {
+export function movedColumn({ origins }: Landing, spec: ReadSpec): string | undefined {
   if (!origins) return undefined;
-  const [then, now] = [new Map(origins), new Map(originsOf(spec))];
-  const moved = columns.find(({ name }) => then.get(name) !== now.get(name))?.name;
-  if (moved === undefined) return undefined;
-  const [stored, wanted] = [then, now].map((each) => each.get(moved) ?? moved);
-  return `"${stored}" is stored as ${moved}, which now means "${wanted}". Upload the file again, or remove its rows.`;
+  const now = new Map(originsOf(spec));
+  const moved = origins.find(([column, stored]) => stored !== now.get(column));
+  return moved && moveOf(...moved, now.get(moved[0]) ?? moved[0]);
 }
 
 /**

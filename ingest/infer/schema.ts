@@ -16,6 +16,8 @@ export interface SeenField {
   /** As the first file that had it writes it. */
   readonly name: string;
   readonly type: SeenType;
+  /** Only the table's name for it is known, which has lost any symbol that the files' name had. */
+  readonly isStoredName?: boolean;
 }
 
 /** What files were seen to hold. It is plain JSON. */
@@ -79,6 +81,10 @@ export function widen(a: SeenType, b: SeenType): SeenType {
   return { kind: 'map', key, value: widen(valuesOf(a), valuesOf(b)) };
 }
 
+/** `Amount` could not take both `Amount €` and `Amount $`, so it takes neither. */
+const areOneColumn = (a: SeenField, b: SeenField): boolean =>
+  a.isStoredName || b.isStoredName || symbolsOf(a.name) === symbolsOf(b.name);
+
 function mergeFields(known: readonly SeenField[], added: readonly SeenField[]): SeenField[] {
   const merged = [...known];
   // Two names of one file are two columns, however alike, and the closer one takes the known column.
@@ -86,10 +92,9 @@ function mergeFields(known: readonly SeenField[], added: readonly SeenField[]): 
   added.forEach((field, position) => {
     const index = targets[position] as number;
     const match = targets.indexOf(index) === position ? known[index] : undefined;
-    // `Amount` could not take both `Amount €` and `Amount $`, so it takes neither.
-    if (match && symbolsOf(match.name) === symbolsOf(field.name))
-      merged[index] = { name: match.name, type: widen(match.type, field.type) };
-    else merged.push(field);
+    if (!match || !areOneColumn(match, field)) return void merged.push(field);
+    const named = match.isStoredName && plainName(field.name) === match.name ? field : match;
+    merged[index] = { ...named, type: widen(match.type, field.type) };
   });
   return merged;
 }

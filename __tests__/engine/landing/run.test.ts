@@ -191,6 +191,29 @@ test('rows whose upload is gone do not take the meaning that a later file gives 
   await expect(run('b.csv')).rejects.toThrow('"Tag" is stored as tag, which now means "tag"');
 });
 
+describe('after a change of options, rows whose upload is gone', () => {
+  const row = (n) => JSON.stringify({ 'Net €': n, 'Net $': -n, Größe: n, tax: [{ 'Rate %': n }] });
+  async function change(options, later = row(2)) {
+    const { root, run, select, target } = project(folder('f'), { a: row(1), b: later });
+    await run('a');
+    rmSync(target.store('landing').location('f/a'));
+    await runFolder(target, folder('f', { read: { nullValues: ['-'] }, ...options }), [join(root, 'b')]);
+    return select('SELECT to_json(list(r ORDER BY net)) FROM (SELECT * EXCLUDE (source_file) FROM t) r');
+  }
+
+  test('keep their columns with the other files', async () => {
+    expect(JSON.parse(await change({}))).toEqual(
+      [1, 2].map((n) => ({ net: n, net_2: -n, gro_e: n, tax: [{ rate: n }] })),
+    );
+  });
+
+  test('are not read into another column, or left in one of their own', async () => {
+    await expect(change({}, '{"net": 2}')).rejects.toThrow('"Net €" is stored as net, which now means "net"');
+    await expect(change({ rename: { Größe: 'size' } })).rejects.toThrow("Add gro_e: 'size' to rename.");
+    await expect(change({ drop: ['Net $'] })).rejects.toThrow("Add 'net_2' to drop.");
+  });
+});
+
 test.each([
   [{ drop: ['Id'] }, { id: 'u-1' }],
   [{ drop: ['id'] }, { id: '7' }],
