@@ -6,8 +6,9 @@ import { conclude } from '../../ingest/formats/conclude';
 import { parseRow } from '../../ingest/formats/json-rows';
 import { isWrapped } from '../../ingest/formats/json-unwrapper';
 import { JsonWalker } from '../../ingest/formats/json-walker';
+import { isTotalsRow } from '../../ingest/formats/line-roles';
 import { storedAs, type ReadPlan } from '../../ingest/formats/plan';
-import { withLineEnd, type RawRow } from '../../ingest/formats/rows';
+import { isBlank, withLineEnd, type RawRow } from '../../ingest/formats/rows';
 import { RowWalker, type RowVisitor } from '../../ingest/formats/walker';
 import { RowIds } from '../../ingest/records/row-ids';
 import { parseExact } from '../../ingest/values/json';
@@ -93,11 +94,17 @@ async function survey(path: string, { plan, spec }: Planned): Promise<Survey> {
   return { plan, rowless: lands ? rowless : undefined };
 }
 
-/** Totals would no longer add up, and would give away the rows that are cut. A row that may be data stays. */
+/** Totals would no longer add up, and would give away the rows that are cut. */
 function totalsIn({ plan }: Survey): number[] {
   const { unproven, lines = [] } = (plan.format === 'delimited' && plan.footer) || {};
   const totals = [...lines.filter((each) => each.cause === cause('skippedTotals')), ...(unproven ? [unproven] : [])];
   return totals.map(({ line }) => line);
+}
+
+/** Whether only its sums show that a row may be totals. Without the people's rows, it would land unasked. */
+function isUnlabelledDoubt(plan: ReadPlan, row: RawRow, line: number): boolean {
+  const [first] = (plan.format === 'delimited' && plan.footer?.lines) || [];
+  return first?.line === line && first.cause === cause('totals') && isBlank(row.fields[0] ?? '') && !isTotalsRow(row);
 }
 
 /** The options that say what the rows which are cut may have been the only ones to show. */
@@ -126,6 +133,8 @@ export interface Cut {
   readonly rows: readonly string[];
   /** How the rest is to be read. */
   readonly read: ReadOptions;
+  /** Its last row may be totals or data, which the rest would no longer show. */
+  readonly endsInDoubt: boolean;
   /** @param textOf writes a row that stays. */
   writeRest(path: string, textOf?: (row: RawRow) => string): Promise<void>;
 }
@@ -138,8 +147,10 @@ export async function cutText(job: ErasureJob, path: string, file: Planned): Pro
   const rows: string[] = [];
   // Several items of an array can share a line.
   const places = new Set<string>();
+  let endsInDoubt = false;
   await walk(path, plan, {
     row(row, line, isInTable) {
+      endsInDoubt ||= isUnlabelledDoubt(plan, row, line);
       const lands = rowless?.has(line) === false;
       if (!(isInTable ? judge(row, lands) : line !== headerLine && !lands && job.isMentioned(row.text))) return;
       rows.push(row.text);
@@ -169,5 +180,5 @@ export async function cutText(job: ErasureJob, path: string, file: Planned): Pro
     flush();
   }
 
-  return { rows, read: shownBy(surveyed), writeRest };
+  return { rows, read: shownBy(surveyed), endsInDoubt, writeRest };
 }

@@ -22,9 +22,15 @@ export interface Theirs {
   readonly rows?: readonly string[];
   /** How the rest is to be read. */
   readonly read?: ReadOptions;
-  /** Absent for a workbook that holds more than text could. */
-  readonly writeRest?: (path: string) => Promise<void>;
+  readonly writeRest: (path: string) => Promise<void>;
+  /** Why the rest must not take the upload's place, and what to do. */
+  readonly obstacle?: string;
 }
+
+const RICH_WORKBOOK =
+  'is a workbook with other sheets, comments or the like, which a rewrite would lose. Upload it without their rows, or delete it.';
+const DOUBTFUL_TOTALS =
+  "ends in a row that may be totals, which a rewrite would hide. Set read.totalRows to 'skip' or 'keep', or delete it.";
 
 /** An upload that cannot be taken apart into rows. */
 export type Unreadable = 'holds an id' | 'cannot be searched' | 'holds no id';
@@ -95,14 +101,15 @@ export async function withTheirs(
       await use({ count, writeRest }).finally(file.close);
       return true;
     }
-    const { rows, read, writeRest } = await cutText(job, source, text);
+    const { rows, read, endsInDoubt, writeRest } = await cutText(job, source, text);
     const textOf = isSheet ? asDeclared(spec, by.read?.delimiter ?? ',') : undefined;
-    const canWrite = !isSheet || (await fitsText(path));
+    const isRich = isSheet && !(await fitsText(path));
     await use({
       count: rows.length,
       rows,
       read,
-      writeRest: canWrite ? (target) => writeRest(target, textOf) : undefined,
+      writeRest: (target) => writeRest(target, textOf),
+      obstacle: isRich ? RICH_WORKBOOK : endsInDoubt ? DOUBTFUL_TOTALS : undefined,
     });
     return true;
   }

@@ -52,7 +52,7 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
     if (!isCurrent) findings.count('noncurrent versions', 1);
     if (!dryRun && version !== undefined) await landing.deleteVersions([stored]);
   };
-  async function remove({ count, rows, read, writeRest }: Theirs, source: string): Promise<void> {
+  async function remove({ count, rows, read, writeRest, obstacle }: Theirs, source: string): Promise<void> {
     if (count === 0) return;
     if (isCurrent) findings.count('uploads', count);
     if (isCurrent && !dryRun) {
@@ -60,7 +60,7 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
       // A rejected row of Parquet is stored as JSON.
       const judge: LineJudge = async ({ row = '' }) => texts.has(row) || job.owns(tryParse(row, parseExact)) === true;
       await removeFromManifest(job, file, { judge }, findings);
-      if (writeRest) {
+      if (!obstacle) {
         const cut = [
           ...(await changesCutFrom(set, { file, upload })),
           ...(await cutChanges(job, spec, file, source, read)),
@@ -68,11 +68,8 @@ async function examine(job: ErasureJob, stored: Stored, findings: Findings, sift
         await sifter.withPath((path) => writeRest(path).then(() => replace(job, stored, file, path, { read, cut })));
       }
     }
-    if (writeRest || !isCurrent) return forget();
-    findings.obstacles.push(
-      `${landing.location(key)} is a workbook with other sheets, comments or the like, ` +
-        'which a rewrite would lose. Upload it without their rows, or delete it.',
-    );
+    if (!obstacle || !isCurrent) return forget();
+    findings.obstacles.push(`${landing.location(key)} ${obstacle}`);
   }
 
   // A pass that was killed may have replaced the upload and not yet told its manifest.

@@ -224,6 +224,21 @@ test.each([
   },
 );
 
+test('an upload whose nameless last row may be totals is left whole until the option decides', async () => {
+  const text = 'who,amount,note\nann-1,1,\nbob,2,\n,3,\n';
+  const outcomes = [];
+  for (const totalRows of [undefined, 'skip', 'keep']) {
+    const lake = lakeOf({ datasets: [declare({ read: { totalRows } })] });
+    await lake.target.store('landing').put('bills/a', text);
+    outcomes.push([(await lake.erase(['ann-1'])).status, `${await uploadOf(lake)}`]);
+  }
+  expect(outcomes).toEqual([
+    ['incomplete', text],
+    ['erased', 'who,amount,note\nbob,2,\n'],
+    ['erased', 'who,amount,note\nbob,2,\n,3,\n'],
+  ]);
+});
+
 test("an id that is a number is found however it is written, and not in someone else's rejected row", async () => {
   const bills = declare({
     columns: { ...columns, who: { type: 'bigint', identifies: 'customer' } },
