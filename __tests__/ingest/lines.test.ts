@@ -162,7 +162,7 @@ describe('a number such as 1.000', () => {
     [`n,x / ${'1.000,1.200 / '.repeat(3)}2,0.5`, 'int', [1, 1, 1, 2]],
     [`n|x / ${'1.230|1 / '.repeat(3)}1.234,50|1`, 'double', [1230, 1230, 1230, 1234.5]],
     [`n|x / ${'1.230|1 / '.repeat(300)}1.234,50|1`, 'double', [...Array(300).fill(1230), 1234.5]],
-  ])('in %.40j as %s is clear', async (text, type, landed) => expect(await read(text, type)).toEqual(all(landed)));
+  ])('is clear in case %#', async (text, type, landed) => expect(await read(text, type)).toEqual(all(landed)));
 
   test('has a decimal point between tabs without a header, as programs write them', async () => {
     const { landed } = await validate({ n: 'double', x: 'int' }, ['1.125\t1'], { csv: { header: ['n', 'x'] } });
@@ -392,6 +392,8 @@ test('names with different symbols are different columns', async () => {
     filled.push(...Object.keys(row).filter((name) => row[name]));
   }
   expect(filled).toEqual(['amount_2', 'amount_3', 'amount_2', 'amount', 'amount_4']);
+  const joined = columnsOf(mergeSchemas(schemas[0], schemas[3]));
+  expect(await (await convertPath(await fileOf(contents[3]), { columns: joined })).values()).toEqual([{ amount: '4' }]);
   const declared = { id: 'int', price: { type: 'int', aliases: ['Net €'] } };
   const statusOf = async (name) => (await convert(`id,${name}\n1,2\n`, { columns: declared })).status;
   expect([await statusOf('Price $'), await statusOf('net'), await statusOf('Net $')]).toEqual([

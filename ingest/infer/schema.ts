@@ -81,9 +81,9 @@ export function widen(a: SeenType, b: SeenType): SeenType {
   return { kind: 'map', key, value: widen(valuesOf(a), valuesOf(b)) };
 }
 
-/** `Amount` could not take both `Amount €` and `Amount $`, so it takes neither. */
-const areOneColumn = (a: SeenField, b: SeenField): boolean =>
-  a.isStoredName || b.isStoredName || symbolsOf(a.name) === symbolsOf(b.name);
+/** A known `Amount` could not take both `Amount €` and `Amount $`, so it takes neither. Either of those takes it. */
+const areOneColumn = (known: SeenField, added: SeenField): boolean =>
+  known.isStoredName || ['', symbolsOf(known.name)].includes(symbolsOf(added.name));
 
 function mergeFields(known: readonly SeenField[], added: readonly SeenField[]): SeenField[] {
   const merged = [...known];
