@@ -3,6 +3,7 @@ import { storedSources } from '../model/platform/catalog';
 import { jobId } from '../model/tables/graph';
 import { listAll } from '../runtime/object-store';
 import type { Target } from '../engine/core/target';
+import { lastInFiles, lastInStream } from '../engine/freshness/last-landed';
 import { staleDatasets } from '../engine/freshness/stale';
 import { describeOutcome } from '../engine/tables/describe';
 import { jobsOf, resultsOf, type JobResult } from '../engine/tables/refresh';
@@ -42,9 +43,21 @@ function staleness(result: JobResult): string | undefined {
   return result.state?.outcome?.status === 'ok' ? undefined : `Its last refresh: ${describeOutcome(result)}`;
 }
 
+/** An erasure or an expiry rewrites a dataset's files, so only an export goes by the times of its own. */
+async function lastLanded(target: Target, table: Declaration): Promise<number> {
+  const dataset = target.project.platform.datasets.find((each) => each === table);
+  // No landing is as young as Infinity, so it looks at all of a stream's partitions.
+  if (dataset)
+    return dataset.kind === 'stream'
+      ? lastInStream(target, dataset, Date.now(), Infinity)
+      : lastInFiles(target, dataset);
+  const files = await listAll(target.store('lake'), target.project.layout.table(table));
+  return files.reduce((latest, { modified }) => Math.max(latest, +modified), 0);
+}
+
 /** Gives each table's freshness and checks, as their last run left them. It runs nothing, so a report changes no table. */
 export async function healthReader(target: Target): Promise<(table: Declaration) => Promise<Health>> {
-  const { platform, layout } = target.project;
+  const { platform } = target.project;
   const [results, stale] = await Promise.all([resultsOf(target, jobsOf(target)), staleDatasets(target)]);
   const resultOf = new Map(results.map((result) => [result.job.id, result]));
   return async (table) => {
@@ -56,8 +69,7 @@ export async function healthReader(target: Target): Promise<(table: Declaration)
       const result = resultOf.get(jobId(built))!;
       return { updatedAt: result.state?.refreshedAt, staleness: staleness(result), checks };
     }
-    const files = await listAll(target.store('lake'), layout.table(table));
-    const updatedAt = files.reduce((latest, { modified }) => Math.max(latest, +modified), 0) || undefined;
+    const updatedAt = (await lastLanded(target, table)) || undefined;
     return { updatedAt, staleness: stale.find(({ name }) => name === table.name)?.message, checks };
   };
 }

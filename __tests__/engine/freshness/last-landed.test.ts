@@ -4,11 +4,13 @@ import { lastInFiles, lastInStream } from '../../../engine/freshness/last-landed
 import { staleDatasets } from '../../../engine/freshness/stale';
 import { rebuildStream } from '../../../engine/repair/rebuild-stream';
 import { rebuildFiles } from '../../../engine/repair/repair-files';
+import { healthReader } from '../../../report/table-health';
 import { jsonLines } from '../repair/lake';
 import { lakeOf } from '../privacy/support';
 
 const options = { columns: { who: { type: 'string', identifies: 'customer' }, n: 'int' }, freshness: '1 hour' };
 const rowsOf = (...people) => jsonLines(people.map((who) => ({ who, n: 1 })));
+const reported = async ({ target }, dataset) => (await (await healthReader(target))(dataset)).updatedAt;
 const HOUR = 3_600_000;
 
 test("no erasure or rebuild moves a stream's last landing, and new rows do", async () => {
@@ -25,7 +27,7 @@ test("no erasure or rebuild moves a stream's last landing, and new rows do", asy
     () => rebuildStream(lake.target, visits, { exclude: "who = 'cy'" }),
   ]) {
     await rewrite();
-    expect(await last()).toBe(landed);
+    expect([await last(), await reported(lake, visits)]).toEqual([landed, landed]);
   }
   const staleAt = (now) => staleDatasets(lake.target, now).then(({ length }) => length);
   expect([await staleAt(landed + HOUR), await staleAt(landed + HOUR + 1)]).toEqual([0, 1]);
@@ -42,7 +44,7 @@ test("no erasure, rebuild or refusal moves a file set's last landing, and new ro
   await rebuildFiles(lake.target, bills, { lake: lake.folder });
   await lake.run(bills, { a: '{"n":"many"}' });
   expect(await staleDatasets(lake.target, landed + HOUR)).toEqual([]);
-  expect(await lastInFiles(lake.target, bills)).toBe(landed);
+  expect([await lastInFiles(lake.target, bills), await reported(lake, bills)]).toEqual([landed, landed]);
   await lake.run(bills, { a: rowsOf('bob') });
   expect(await lastInFiles(lake.target, bills)).toBeGreaterThan(landed);
 });
