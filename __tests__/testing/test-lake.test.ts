@@ -55,6 +55,23 @@ test('tables and checks follow each feed, and a table that fails throws', () => 
   });
 });
 
+test('two columns of one name are both kept, and both hidden if one is sensitive', () => {
+  const users = files('users', { columns: { id: 'int', mail: { type: 'string', sensitive: true } } });
+  const twins = check('twins', {
+    sql: sql`SELECT a.id, b.id, a.mail, b.mail, 'x' AS c, a.mail AS c, a.mail AS d, 'x' AS d
+      FROM ${users} a JOIN ${users} b ON a.mail = b.mail AND a.id < b.id`,
+  });
+  return withTestLake(testPlatform({ datasets: [users], checks: [twins] }), async (lake) => {
+    await lake.feed(
+      users,
+      [1, 2].map((id) => ({ id, mail: 'a@b.c' })),
+    );
+    const hidden = Object.fromEntries(['mail', 'mail_2', 'c', 'c_2', 'd', 'd_2'].map((key) => [key, '(hidden)']));
+    expect(await lake.failingChecks()).toEqual([{ name: 'twins', sample: [{ id: '1', id_2: '2', ...hidden }] }]);
+    expect(await lake.query('SELECT 1 AS n, 2 AS n')).toEqual([{ n: 1, n_2: 2 }]);
+  });
+});
+
 test('the checks throw for an incremental table that reads outside its period', () => {
   const running = derivedTable('running', {
     columns: { day: 'date', so_far: 'bigint' },

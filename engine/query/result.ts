@@ -32,14 +32,28 @@ export function resultOf<Name extends string>(
   };
 }
 
+/** A query may give two columns one name, and an object would lose the first. So a second `id` becomes `id_2`. */
+export function objectKeys(names: readonly string[]): string[] {
+  const taken = new Set(names);
+  return names.map((name, index) => {
+    if (names.indexOf(name) === index) return name;
+    let suffix = 2;
+    while (taken.has(`${name}_${suffix}`)) suffix++;
+    taken.add(`${name}_${suffix}`);
+    return `${name}_${suffix}`;
+  });
+}
+
 /** A small result as objects. Numbers become JavaScript numbers, which hold about 15 digits. */
 export async function rowsOf({ columns, batches }: Result): Promise<Record<string, unknown>[]> {
   const valueOf = (cell: Cell, kind: CellKind): unknown =>
     cell === null || kind === 'text' ? cell : kind === 'number' ? Number(cell) : JSON.parse(cell);
+  const keys = objectKeys(columns.map(({ name }) => name));
   const rows: Record<string, unknown>[] = [];
   for await (const batch of batches) {
     for (const row of batch) {
-      rows.push(Object.fromEntries(columns.map(({ name, kind }, index) => [name, valueOf(row[index] ?? null, kind)])));
+      const entries = columns.map(({ kind }, at) => [keys[at] as string, valueOf(row[at] ?? null, kind)] as const);
+      rows.push(Object.fromEntries(entries));
     }
   }
   return rows;

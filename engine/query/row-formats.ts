@@ -1,5 +1,5 @@
 import { quoteText } from '../../model/core/sql-text';
-import type { Cell, CellKind, ResultColumn } from './result';
+import { objectKeys, type Cell, type CellKind, type ResultColumn } from './result';
 
 // How a row is written as CSV or JSON. DuckDB writes its own rows, from the same patterns, and a test compares the two.
 
@@ -24,18 +24,10 @@ function jsonValue(cell: Cell, kind: CellKind): string {
   return kind === 'text' || (kind === 'number' && !FINITE.test(cell)) ? JSON.stringify(cell) : cell;
 }
 
-/** What stands before each value of an object. A query may give two columns one name, and an object would lose the first. */
+/** What stands before each value of an object. */
 function jsonKeys(columns: readonly ResultColumn[]): string[] {
-  const names = columns.map(({ name }) => name);
-  const taken = new Set(names);
-  const distinct = names.map((name, index) => {
-    if (names.indexOf(name) === index) return name;
-    let suffix = 2;
-    while (taken.has(`${name}_${suffix}`)) suffix++;
-    taken.add(`${name}_${suffix}`);
-    return `${name}_${suffix}`;
-  });
-  return distinct.map((name, index) => `${index > 0 ? ',' : '{'}${JSON.stringify(name)}:`);
+  const names = objectKeys(columns.map(({ name }) => name));
+  return names.map((name, index) => `${index > 0 ? ',' : '{'}${JSON.stringify(name)}:`);
 }
 
 /** Writes a row as a line. A line of JSON ends in a comma. */

@@ -4,6 +4,7 @@ import type { Build, PeriodState, Statement } from '../../model/tables/state';
 import { keptPeriods } from '../../sql/tables/history';
 import { failuresSelect, periodsSelect } from '../../sql/tables/select';
 import { replacement } from '../../sql/tables/statements';
+import { objectKeys } from '../query/result';
 import { inputsOf, wholeInputsOf, type Partitions } from './fingerprints';
 import { isSealed, type Marks } from './history';
 import { keyedStatement, observeChanges } from './keyed-plan';
@@ -88,7 +89,7 @@ export function record(job: JobSpec, build: Build, statement: Statement, { resul
   }
   if (written.includes(REST) && build.changes) build.changes.unmerged = [];
   if (result) {
-    const names = result.columns.slice(1);
+    const names = objectKeys(result.columns.slice(1));
     build.failures = {
       count: Number(result.rows[0]?.[0] ?? 0),
       sample: result.rows.map((row) => Object.fromEntries(names.map((name, index) => [name, row[index + 1] ?? null]))),

@@ -24,10 +24,11 @@ export function jobsOf({ project: { platform, layout }, local }: Target): JobSpe
 function shown(target: Target, { id }: JobSpec, state?: JobState): JobState | undefined {
   const [check, failures] = [target.project.platform.checks.find((each) => jobId(each) === id), state?.live?.failures];
   if (!check || !state?.live || !failures) return state;
+  // A second column named `email` is stored as `email_2`.
+  const hides = (key: string): boolean =>
+    [key, key.replace(/_\d+$/, '')].some((name) => isSensitive(target, check, name));
   const sample = failures.sample.map((row) =>
-    Object.fromEntries(
-      Object.entries(row).map(([name, value]) => [name, isSensitive(target, check, name) ? HIDDEN : value]),
-    ),
+    Object.fromEntries(Object.entries(row).map(([key, value]) => [key, hides(key) ? HIDDEN : value])),
   );
   return { ...state, live: { ...state.live, failures: { ...failures, sample } } };
 }
