@@ -395,3 +395,37 @@ SELECT count(DISTINCT uuid()) FROM t
 SELECT g, map_union(MAP(ARRAY[id], ARRAY[s])) FROM t GROUP BY g ORDER BY g
 SELECT avg(s) FROM t
 TIMESTAMP '2024-03-10 03:30:00.5 America/New_York', TIMESTAMP '2024-11-03 01:30:00 America/New_York', CAST('2024-11-03 01:30:00 America/New_York' AS timestamp)
+
+-- The hour that comes twice when clocks go back
+SELECT to_iso8601(date_trunc('hour', z)), to_iso8601(date_trunc('day', z)), to_iso8601(date_add('day', 0, z)) FROM (SELECT at_timezone(date_add('hour', n, TIMESTAMP '2024-11-03 04:30:00 UTC'), p) z, n, p FROM (VALUES 0, 1, 2) v(n), (VALUES 'America/New_York', 'America/Havana') w(p)) ORDER BY p, n
+SELECT to_iso8601(with_timezone(x, p)), to_iso8601(CAST(CAST(x AS varchar) || ' ' || p AS timestamp with time zone)) FROM (VALUES (TIMESTAMP '2024-10-27 02:30:00', 'Europe/Berlin'), (TIMESTAMP '2024-11-03 01:30:00', 'America/New_York'), (TIMESTAMP '2024-04-07 01:45:00', 'Australia/Lord_Howe')) v(x, p) ORDER BY x
+
+-- Equal instants in different zones
+SELECT n, rank() OVER (ORDER BY z), count(*) OVER (PARTITION BY z), count(*) OVER (ORDER BY z RANGE INTERVAL '1' HOUR PRECEDING) FROM (VALUES (1, TIMESTAMP '2024-01-01 12:00:00 UTC'), (2, TIMESTAMP '2024-01-01 13:00:00 +01:00'), (3, TIMESTAMP '2024-01-01 13:00:00 UTC')) v(n, z) ORDER BY z, n
+SELECT count(*), count(DISTINCT z) FROM (SELECT ts AT TIME ZONE 'Asia/Tokyo' z FROM t) JOIN (SELECT ts AT TIME ZONE 'UTC' z FROM t) USING (z)
+
+-- Nulls and NaN in what is matched or ranked
+SELECT id, (g, id) IN (SELECT g, id FROM t) FROM t WHERE id > 1 AND (g, id) IN (SELECT g, max(id) FROM t GROUP BY g) ORDER BY id
+SELECT id, (g, id) IN (SELECT g, id FROM t) FROM t WHERE id = 1 OR (g, id) IN (SELECT g, max(id) FROM t GROUP BY g) ORDER BY id
+SELECT x.id FROM t x JOIN t y ON x.id = y.id AND x.a IN (SELECT a FROM t) ORDER BY 1
+SELECT * FROM (VALUES nan(), 1e0) v(x) JOIN (VALUES nan(), 1e0) w(x) USING (x)
+SELECT max_by(n, x), min_by(n, x), max_by(n, x, 2), max(x, 3) FROM (VALUES (1, 1e0), (2, nan()), (3, 0e0)) v(n, x)
+
+-- Mistakes that DuckDB would answer
+SELECT lag(i, -1) OVER (ORDER BY id) FROM t
+SELECT nth_value(i, 0) OVER (ORDER BY id) FROM t
+SELECT sum(i) OVER (ORDER BY day RANGE 6 PRECEDING) FROM t
+SELECT approx_percentile(i, 50) FROM t
+SELECT g, approx_percentile(i, 0), approx_percentile(i, 1) FROM t GROUP BY ALL g ORDER BY g
+~ SELECT g FROM t GROUP BY DISTINCT ROLLUP (g), ROLLUP (g) ORDER BY g
+
+-- TRY around JSON and regular expressions
+SELECT try(CAST(json_extract_scalar(j, '$.a') AS int)), try(coalesce(json_extract_scalar(json_parse(j), '$.b'), 'none')), try(CAST(regexp_extract(json_extract_scalar(j, '$.a'), '\d+$') AS int)) FROM (VALUES (1, '{"a":1}'), (2, '{"a":"x7"}'), (3, 'no'), (4, NULL)) v(n, j) ORDER BY n
+SELECT try(CAST(json_extract_scalar(max(j), '$.a') AS int) / count(*)), transform(array_agg(j), x -> try(CAST(json_extract_scalar(x, '$.a') AS int))) FROM (VALUES '{"a":4}') v(j)
+~ try(json_extract_scalar('{"a":1,', '$.a'))
+
+-- Arguments that are null, or that come from a column
+SELECT from_iso8601_timestamp(to_iso8601(ts)), from_iso8601_date(to_iso8601(day)), width_bucket(9, i, 5, 3), cardinality(split_to_map('a=1', g, '=')), array_join(ARRAY[1, NULL], ',', g) FROM t ORDER BY id
+SELECT replace('a-b', '-', g), replace('ab', '', g), array_join(a, s), concat_ws(g, ARRAY['a', NULL, '', 'b']), split('axbxcyd', g, 2) FROM t ORDER BY id
+split('a,b', ',', 0)
+SELECT try(CAST(upper(json_extract_scalar(j, '$.a')) AS int)), count(*) FROM (VALUES '{"a":1}', '{"a":"x"}') v(j) GROUP BY upper(json_extract_scalar(j, '$.a')) ORDER BY 1

@@ -7,7 +7,7 @@ import { ARITHMETIC } from './functions/arithmetic';
 import { ARRAYS } from './functions/arrays';
 import { CONDITIONS } from './functions/conditions';
 import { DATE_FORMATS } from './functions/date-formats';
-import { DATES } from './functions/dates';
+import { DATES, instant } from './functions/dates';
 import type { Arguments, Definition } from './functions/definition';
 import { FORMAT } from './functions/format';
 import { ISO_DATES } from './functions/iso-dates';
@@ -19,7 +19,7 @@ import { REGEXPS } from './functions/regexps';
 import { TEXT } from './functions/text';
 import type { Scope } from './scope';
 import type { Call, FrameBound, SortKey, Window } from './syntax';
-import { isInterval, typeName } from './types';
+import { isInterval, isTime, typeName } from './types';
 import type { Value } from './values';
 
 const SCALARS = [
@@ -112,14 +112,18 @@ function checkClauses({ name, over, distinct, filter, order, ignoreNulls }: Call
   if (ignoreNulls && !/^(lag|lead|\w+_value)$/.test(name)) refuse(`${name} does not take IGNORE NULLS.`);
 }
 
-function orderBy(order: readonly SortKey[] = [], scope: Scope): string {
-  const keys = order.map(({ expression, direction }) => `${compileExpression(expression, scope).sql} ${direction}`);
+/** @param distinct whether it sorts distinct values, which DuckDB sorts only by themselves. */
+function orderBy(order: readonly SortKey[] = [], scope: Scope, distinct = false): string {
+  const keys = order.map(({ expression, direction }) => {
+    const key = compileExpression(expression, scope);
+    return `${distinct ? key.sql : instant(key)} ${direction}`;
+  });
   return keys.length > 0 ? ` ORDER BY ${keys.join(', ')}` : '';
 }
 
 function aggregator(call: Call, scope: Scope): Arguments['aggregate'] {
   const filter = call.filter && compileCondition(call.filter, scope);
-  const inside = orderBy(call.order, scope) + (call.ignoreNulls ? ' IGNORE NULLS' : '');
+  const inside = orderBy(call.order, scope, call.distinct) + (call.ignoreNulls ? ' IGNORE NULLS' : '');
   const over = call.over ? ` OVER (${windowSql(call.over, scope)})` : '';
   return (name, operands, { where, distinct = call.distinct } = {}) => {
     const conditions = [filter, where].filter(Boolean).join(' AND ');
@@ -139,11 +143,18 @@ function windowSql(window: Window, scope: Scope): string {
   const bound = ({ offset, side }: FrameBound): string => {
     if (!offset) return side;
     const { sql, type } = compileExpression(offset, scope);
-    if (isInterval(type) && frame?.unit !== 'range') notLocal('an interval in this frame');
-    const amount = isInterval(type) ? `to_${type.kind.endsWith('month') ? 'months' : 'milliseconds'}(${sql})` : sql;
-    return `${amount} ${side}`;
+    const [key] =
+      frame?.unit === 'range' ? order.map(({ expression }) => compileExpression(expression, scope).type) : [];
+    if (!isInterval(type)) {
+      if (key && isTime(key))
+        refuse("A RANGE over dates or times needs an interval, such as INTERVAL '6' DAY.", offset.at);
+      return `${sql} ${side}`;
+    }
+    const unit = type.kind === 'interval year to month' ? 'months' : 'milliseconds';
+    if (!key || (key.kind === 'zoned' && unit === 'months')) notLocal('an interval in this frame');
+    return `to_${unit}(${sql}) ${side}`;
   };
-  const keys = partition.map((key) => compileExpression(key, scope).sql).join(', ');
+  const keys = partition.map((key) => instant(compileExpression(key, scope))).join(', ');
   const extent = frame ? ` ${frame.unit} BETWEEN ${frame.bounds.map(bound).join(' AND ')}` : '';
   return `${keys && `PARTITION BY ${keys}`}${orderBy(order, scope)}${extent}`;
 }

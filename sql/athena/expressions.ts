@@ -1,13 +1,15 @@
 import { suggest } from '../../model/core/text';
-import { compileCall, spansRows } from './calls';
+import { compileCall } from './calls';
 import { cast, coerce } from './casts';
 import { locatedAt, notLocal, refuse } from './errors';
+import { matchable } from './functions/conditions';
 import { literalValue } from './literals';
 import { retyped } from './rows';
 import { sameName, type Rows, type Scope } from './scope';
 import type { Expression, Query } from './syntax';
-import { BOOLEAN, commonTypeOf, rowOf, typeName, type Type } from './types';
-import { fieldsOf, held, holding, packRow, type Value } from './values';
+import { attempt, outsideTry, tryCast } from './try';
+import { BOOLEAN, commonTypeOf, rowOf, typeName } from './types';
+import { fieldsOf, packRow, type Value } from './values';
 
 export function compileExpression(expression: Expression, scope: Scope): Value {
   const { loose, keys } = scope.usage;
@@ -19,6 +21,19 @@ export function compileExpression(expression: Expression, scope: Scope): Value {
 
 export function compileCondition(expression: Expression, scope: Scope): string {
   return locatedAt(expression.at, () => coerce(compileExpression(expression, scope), BOOLEAN, 'This condition').sql);
+}
+
+/**
+ * WHERE, HAVING or an inner join's ON. Athena turns an IN (SELECT …) that every row must pass into a join, so there a
+ * value matches only what it equals. Anywhere else, a null in a row matches another, as it always does in DuckDB.
+ */
+export function compileFilter(expression: Expression, scope: Scope): string {
+  const joinKeys = (test: Expression): Expression[] => {
+    if (test.kind === 'call' && test.name === 'AND') return test.operands.flatMap(joinKeys);
+    return test.kind === 'quantified' && /^(in|= any|= some)$/.test(test.test) ? [test.operand] : [];
+  };
+  const condition = compileCondition(expression, scope);
+  return [condition, ...joinKeys(expression).flatMap((key) => matchable(compileExpression(key, scope)))].join(' AND ');
 }
 
 function valueOf(expression: Expression, scope: Scope): Value {
@@ -46,34 +61,6 @@ function valueOf(expression: Expression, scope: Scope): Value {
     case 'quantified':
       return quantified(compileExpression(expression.operand, scope), expression.test, expression.query, scope);
   }
-}
-
-/** Only the cast's own failure becomes null. */
-function tryCast(operand: Value, type: Type): Value {
-  if (/^t\d+\.c\d+$/.test(operand.sql)) return { sql: `TRY(${cast(operand, type).sql})`, type };
-  const { sql } = cast({ sql: held('uncast', 0), type: operand.type }, type);
-  return { sql: holding('uncast', [operand.sql], `TRY(${sql})`), type };
-}
-
-function attempt(operand: Expression, scope: Scope): Value {
-  const { usage } = scope;
-  const outer = usage.beforeTry;
-  const own = outer ?? { name: 'tried', operands: [] };
-  usage.beforeTry = own;
-  const { sql, type } = compileExpression(operand, scope);
-  usage.beforeTry = outer;
-  return { sql: outer ? `TRY(${sql})` : holding(own.name, own.operands, `TRY(${sql})`), type };
-}
-
-/** DuckDB takes no aggregate, window or subquery inside TRY, and Athena's TRY does not catch their failures. */
-function outsideTry(expression: Expression, scope: Scope): Value | undefined {
-  const { usage } = scope;
-  const { beforeTry } = usage;
-  if (!beforeTry || !('query' in expression || (expression.kind === 'call' && spansRows(expression)))) return undefined;
-  usage.beforeTry = undefined;
-  const { sql, type } = valueOf(expression, scope);
-  usage.beforeTry = beforeTry;
-  return { sql: held(beforeTry.name, beforeTry.operands.push(sql) - 1), type };
 }
 
 /** `table.column`, `database.table.column`, or a field of a row. */

@@ -89,7 +89,7 @@ class QueryParser {
       itemsEnd: cursor.peek(-1).end,
       from: cursor.take('from') && this.from(),
       where: cursor.take('where') && expression(),
-      groups: cursor.take('group by') ? cursor.list(() => this.grouping()) : [],
+      groups: cursor.take('group by') ? this.groupings() : [],
       having: cursor.take('having') && expression(),
       windows: new Map(cursor.take('window') ? cursor.list(() => this.namedWindow()) : []),
     };
@@ -107,6 +107,12 @@ class QueryParser {
     const expression = this.expressions.expression();
     if (cursor.take('. *')) return { kind: 'all', at, of: expression };
     return { kind: 'one', expression, alias: this.seesAlias() ? cursor.name() : undefined };
+  }
+
+  private groupings(): Grouping[] {
+    const { cursor } = this;
+    if (cursor.take('all', 'distinct') === 'distinct') notLocal('GROUP BY DISTINCT', cursor.peek(-1).at);
+    return cursor.list(() => this.grouping());
   }
 
   private grouping(): Grouping {

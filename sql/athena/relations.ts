@@ -1,7 +1,9 @@
 import { count } from '../../model/core/text';
 import { coerce, unified } from './casts';
 import { locatedAt, refuse } from './errors';
-import { compileCondition, compileExpression } from './expressions';
+import { compileCondition, compileExpression, compileFilter } from './expressions';
+import { matchable } from './functions/conditions';
+import { instant } from './functions/dates';
 import { sourceOf, type Source } from './rows';
 import { Scope, type Field, type Output } from './scope';
 import type { Alias, Join, Relation } from './syntax';
@@ -95,7 +97,8 @@ function join({ side, on, using, ...sides }: Join, outer: Scope, before: readonl
   const joined = (condition?: string): string =>
     `(${left.sql} ${side.toUpperCase()} JOIN ${right.sql}${condition ? ` ON ${condition}` : ''})`;
   const fields = [...left.fields, ...right.fields];
-  if (!using) return { sql: joined(on && compileCondition(on, new Scope(outer.context, fields, outer))), fields };
+  const compileOn = side === 'inner' ? compileFilter : compileCondition;
+  if (!using) return { sql: joined(on && compileOn(on, new Scope(outer.context, fields, outer))), fields };
 
   const pairs = using.map((name) => {
     const find = (source: Source): Field => {
@@ -105,7 +108,8 @@ function join({ side, on, using, ...sides }: Join, outer: Scope, before: readonl
     const found = [find(left), find(right)] as const;
     const [a, b] = unified(found, `The two columns named "${name}"`);
     const sql = side === 'full' ? `coalesce(${a.sql}, ${b.sql})` : side === 'right' ? b.sql : a.sql;
-    return { found, condition: `${a.sql} = ${b.sql}`, merged: { name, sql, type: a.type } };
+    const condition = [`${instant(a)} = ${instant(b)}`, ...matchable(b)].join(' AND ');
+    return { found, condition, merged: { name, sql, type: a.type } };
   });
   const others = fields.filter((field) => !pairs.some(({ found }) => found.includes(field)));
   return {

@@ -49,8 +49,8 @@ export interface Context {
 /** What the expressions of one SELECT turned out to use. */
 export class Usage {
   aggregates = 0;
-  /** Inside TRY: what DuckDB must work out before it, and the name under which the results are held. */
-  beforeTry?: { readonly name: string; readonly operands: string[] };
+  /** Inside TRY: what DuckDB must work out before it. Each of `calls` may read the operands and the calls before it. */
+  beforeTry?: { readonly operands: string[]; readonly calls: string[]; readonly movesCallsOf?: Scope };
   /** The SQL of the GROUP BY keys. */
   readonly keys = new Set<string>();
   /** Columns outside any aggregate or key. */

@@ -1,5 +1,6 @@
 import { refuse } from './errors';
-import { compileCondition, compileExpression } from './expressions';
+import { compileExpression, compileFilter } from './expressions';
+import { instant } from './functions/dates';
 import { compileRelation } from './relations';
 import { sameName, Scope, Usage, type Field, type Rows } from './scope';
 import type { Expression, Grouping, Select, SelectItem, SortKey } from './syntax';
@@ -14,14 +15,14 @@ export function compileSelect(select: Select, order: readonly SortKey[], outer: 
   const source = select.from && compileRelation(select.from, outer);
   const scopeWith = (usage: Usage): Scope => new Scope(outer.context, source?.fields, outer, usage);
   const input = scopeWith(new Usage());
-  const where = select.where && compileCondition(select.where, input);
+  const where = select.where && compileFilter(select.where, input);
   if (input.usage.aggregates > 0) refuse('WHERE cannot hold an aggregate. Use HAVING.', select.where?.at);
 
   const usage = new Usage(select.windows);
   const groups = select.groups.map((grouping) => compileGrouping(grouping, select.items, input, usage.keys));
   const scope = scopeWith(usage);
   const columns = select.items.flatMap((item) => compileItem(item, scope));
-  const having = select.having && compileCondition(select.having, scope);
+  const having = select.having && compileFilter(select.having, scope);
   const sort = compileOrder(order, columns, scope);
 
   const [loose] = usage.loose;
@@ -110,9 +111,10 @@ export function compileOrder(
 ): { sql: string; sortColumns: number[] } {
   const keys = order.map(({ expression, direction }) => {
     const position = ordinal(expression, columns.length);
-    const sql = position === undefined ? compileExpression(expression, scope.shadowed(columns)).sql : undefined;
-    const column = position ?? columns.findIndex((each) => each.sql === sql);
-    return { column, sql: `${column < 0 ? sql : column + 1} ${direction}` };
+    const key =
+      position === undefined ? compileExpression(expression, scope.shadowed(columns)) : (columns[position] as Field);
+    const column = position ?? columns.findIndex(({ sql }) => sql === key.sql);
+    return { column, sql: `${column < 0 || key.type.kind === 'zoned' ? instant(key) : column + 1} ${direction}` };
   });
   return {
     sql: keys.length > 0 ? `ORDER BY ${keys.map(({ sql }) => sql).join(', ')}` : '',

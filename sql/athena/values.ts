@@ -26,6 +26,8 @@ export function failIf(wrong: string, message: string, otherwise: string, culpri
 /** Fails in a way that TRY cannot catch. */
 export const raise = (message: string): string => `error(${quoteText(RAISED + message + RAISED)})`;
 
+export const hasStop = (sql: string): boolean => sql.includes(`error('${RAISED}`);
+
 /** Stops at a value that DuckDB would get wrong. TRY cannot turn this into a null. */
 export function notLocalIf(wrong: string, what: string, otherwise: string): string {
   return `CASE WHEN ${wrong} THEN ${raise(notLocalMessage(what))} ELSE ${otherwise} END`;
@@ -86,8 +88,13 @@ export const eachOf = (list: string, change: (element: string) => string): strin
 
 export const entry = (key: string, value: string): string => `struct_pack(key := ${key}, value := ${value})`;
 
-/** DuckDB's own way gives null for an empty list. */
+/** DuckDB's own way gives null for an empty list, and takes only a literal as its separator. */
 export const joined = (list: string, separator: string): string =>
-  once([list], (items) => unlessNull([items], `coalesce(array_to_string(${items}, ${separator}), '')`));
+  once([list, separator], (items, between) => {
+    const text = /^\(?'[^']*'\)?$/.test(between)
+      ? `array_to_string(${items}, ${between})`
+      : `substr(array_to_string(${eachOf(items, (e) => `${between} || ${e}`)}, ''), length(${between}) + 1)`;
+    return unlessNull([items, between], `coalesce(${text}, '')`);
+  });
 
 export const hasNull = (list: string): string => `(list_count(${list}) < len(${list}))`;

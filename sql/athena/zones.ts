@@ -1,4 +1,4 @@
-import { failIf, member, once, unlessNull } from './values';
+import { failIf, held, holding, member, once, unlessNull } from './values';
 
 // A timestamp with time zone is held as an instant in UTC and a place: 'UTC', an offset like '+09:00', or a zone's name.
 
@@ -16,20 +16,26 @@ function shifted(time: string, place: string, sign: '+' | '-', byName: string): 
   return `CASE WHEN ${place} = 'UTC' THEN ${time} WHEN ${isOffset(place)} THEN ${time} ${sign} ${offsetOf(place)} ELSE ${byName} END`;
 }
 
+const clockIn = (name: string, instant: string): string => `timezone(${name}, timezone('UTC', ${instant}))`;
+
 /** The time on the clocks of its own zone. */
 export const wallClock = (zoned: string): string =>
-  once([zoned], (z) =>
-    shifted(instantOf(z), placeOf(z), '+', `timezone(${placeOf(z)}, timezone('UTC', ${instantOf(z)}))`),
-  );
+  once([zoned], (z) => shifted(instantOf(z), placeOf(z), '+', clockIn(placeOf(z), instantOf(z))));
 
-export function fromWallClock(time: string, place: string): string {
+/**
+ * When clocks go back, a time comes twice. DuckDB takes the second and Athena the first.
+ * @param near an instant whose offset from UTC Athena keeps instead, if the time has it too.
+ */
+export function fromWallClock(time: string, place: string, near?: string): string {
   if (place === "'UTC'") return zonedAt(time, place);
-  return once([time, place], (t, p) => {
-    const later = `timezone('UTC', timezone(${p}, ${t}))`;
-    // When clocks go back, an hour comes twice. DuckDB takes the second and Athena the first.
-    const earlier = `${later} - INTERVAL 1 HOUR`;
-    const byName = `CASE WHEN timezone(${p}, timezone('UTC', ${earlier})) = ${t} THEN ${earlier} ELSE ${later} END`;
-    return zonedAt(shifted(t, p, '-', byName), p);
+  return once([time, place, near ?? 'NULL'], (t, p, n) => {
+    const orElse = (otherwise: string, reference: string): string => {
+      const instant = held('guess', 0);
+      const fits = `CASE WHEN ${clockIn(p, instant)} = ${t} THEN ${instant} END`;
+      return `coalesce(${holding('guess', [`${t} - (${clockIn(p, reference)} - ${reference})`], fits)}, ${otherwise})`;
+    };
+    const first = orElse(`timezone('UTC', timezone(${p}, ${t}))`, `(${t} - INTERVAL 1 DAY)`);
+    return zonedAt(shifted(t, p, '-', near ? orElse(first, n) : first), p);
   });
 }
 

@@ -14,8 +14,9 @@ import {
   VARCHAR,
   type Type,
 } from '../types';
-import { entry, once, stored, type Value } from '../values';
+import { entry, failIf, once, stored, type Value } from '../values';
 import { divideDecimals } from './arithmetic';
+import { instant } from './dates';
 import { aliases, constantOf, generic, matched, type Arguments, type Definition, type Functions } from './definition';
 
 const sqlOf = (values: readonly Value[]): string[] => values.map(({ sql }) => sql);
@@ -66,14 +67,22 @@ const largest = generic(1, 1, (call, { sql, type }) => {
 
 const several = (value: Value): string => coerce(value, BIGINT, 'The count').sql;
 
+/** What to rank by. On Athena NaN comes last from either end, and DuckDB takes it for the largest number. */
+const rankOf = (native: string, { sql, type }: Value): string =>
+  native === 'arg_max' && isFloat(type) ? once([sql], (x) => `CASE WHEN isnan(${x}) THEN '-inf' ELSE ${x} END`) : sql;
+
 const top = (native: string): Definition =>
-  generic(2, 2, (call, { sql, type }, n) => stored(call.aggregate(native, [sql, several(n)]), arrayOf(type)));
+  generic(2, 2, (call, value, n) =>
+    stored(call.aggregate(native, [value.sql, rankOf(native, value), several(n)]), arrayOf(value.type)),
+  );
 
 const by = (native: string): Definition[] => [
-  generic(2, 2, (call, value, key) => stored(call.aggregate(`${native}_null`, [value.sql, key.sql]), value.type)),
+  generic(2, 2, (call, value, key) =>
+    stored(call.aggregate(`${native}_null`, [value.sql, rankOf(native, key)]), value.type),
+  ),
   generic(3, 3, (call, value, key, n) => {
     // In a list, so that a null value is kept.
-    const lists = call.aggregate(native, [`[${value.sql}]`, key.sql, several(n)]);
+    const lists = call.aggregate(native, [`[${value.sql}]`, rankOf(native, key), several(n)]);
     return stored(`flatten(${lists})`, arrayOf(value.type));
   }),
 ];
@@ -89,7 +98,11 @@ const percentile = generic(2, 2, (call, value, wanted) => {
   const shares = coerce(wanted, many ? arrayOf(DOUBLE) : DOUBLE, 'The percentile').sql;
   const sorted = `list_sort(${call.aggregate('list', [sql], { where: `${sql} IS NOT NULL` })})`;
   const pick = (list: string, share: string): string =>
-    `${list}[least(len(${list}), CAST(floor(${share} * len(${list})) AS BIGINT) + 1)]`;
+    failIf(
+      `${share} NOT BETWEEN 0 AND 1`,
+      'A percentile is between 0 and 1, as 0.5 is for the median',
+      `${list}[least(len(${list}), CAST(floor(${share} * len(${list})) AS BIGINT) + 1)]`,
+    );
   const picked = once([sorted], (list) =>
     many
       ? `CASE WHEN ${list} IS NOT NULL THEN list_transform(${shares}, lambda e: ${pick(list, 'e')}) END`
@@ -125,7 +138,7 @@ const paired =
   };
 
 const count = (call: Arguments, distinct?: boolean): Value =>
-  stored(call.aggregate('count', sqlOf(call.values), { distinct }), BIGINT);
+  stored(call.aggregate('count', call.values.map(instant), { distinct }), BIGINT);
 
 export const AGGREGATES: Functions = {
   count: generic(0, 1, (call) => count(call)),
@@ -136,8 +149,8 @@ export const AGGREGATES: Functions = {
   approx_percentile: percentile,
   sum,
   avg: average,
-  min: [ownType('min'), top('min')],
-  max: [largest, top('max')],
+  min: [ownType('min'), top('arg_min')],
+  max: [largest, top('arg_max')],
   min_by: by('arg_min'),
   max_by: by('arg_max'),
   ...aliases('arbitrary any_value', ownType('any_value')),
@@ -175,10 +188,14 @@ export const AGGREGATES: Functions = {
   bitwise_or_agg: fixed('bigint', BIGINT, 'bit_or'),
 };
 
+/** DuckDB answers for any offset. */
+const rowsAway = (offset: Value, least: number): string =>
+  once([several(offset)], (n) => failIf(`${n} < ${least}`, `The offset must be ${least} or more`, n));
+
 const neighbour = (native: string): Definition =>
   generic(1, 3, (call, value, offset, absent) => {
     const [own, standIn] = absent ? unified([value, absent], `The value and the default of ${native}`) : [value];
-    const operands = [own.sql, ...(offset ? [several(offset)] : []), ...(standIn ? [standIn.sql] : [])];
+    const operands = [own.sql, ...(offset ? [rowsAway(offset, 0)] : []), ...(standIn ? [standIn.sql] : [])];
     return stored(call.aggregate(native, operands), own.type);
   });
 
@@ -193,5 +210,7 @@ export const WINDOW_FUNCTIONS: Functions = {
   lead: neighbour('lead'),
   first_value: ownType('first_value'),
   last_value: ownType('last_value'),
-  nth_value: generic(2, 2, (call, { sql, type }, n) => stored(call.aggregate('nth_value', [sql, several(n)]), type)),
+  nth_value: generic(2, 2, (call, { sql, type }, n) =>
+    stored(call.aggregate('nth_value', [sql, rowsAway(n, 1)]), type),
+  ),
 };

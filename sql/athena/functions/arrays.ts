@@ -207,10 +207,10 @@ export const ARRAYS: Functions = {
   array_min: extreme('list_min'),
   array_join: onArray(2, 3, ({ sql, element }, separator, { values: [, , absent] }) => {
     const text = (e: string): string => asText({ sql: e, type: element }) ?? notLocal(`joining ${typeName(element)}`);
-    const items = eachOf(sql, (e) =>
-      absent ? `coalesce(${text(e)}, ${coerce(absent, VARCHAR, 'The stand-in').sql})` : text(e),
-    );
-    return stored(joined(items, coerce(separator, VARCHAR, 'The separator').sql), VARCHAR);
+    const standIn = absent && coerce(absent, VARCHAR, 'The stand-in').sql;
+    const items = eachOf(sql, (e) => (standIn ? `coalesce(${text(e)}, ${standIn})` : text(e)));
+    const all = joined(items, coerce(separator, VARCHAR, 'The separator').sql);
+    return stored(standIn ? unlessNull([standIn], all) : all, VARCHAR);
   }),
   reverse: onArray(1, 1, ({ sql, type }) =>
     stored(

@@ -2,7 +2,7 @@ import { coerce, unified } from '../casts';
 import { notLocal, refuse } from '../errors';
 import { NULL, textValue } from '../literals';
 import { BOOLEAN, INTEGER, isFloat, isNested, rowOf, typeName } from '../types';
-import { fieldsOf, hasNull, notLocalIf, once, packRow, stored, unlessNull, type Value } from '../values';
+import { eachOf, fieldsOf, hasNull, notLocalIf, once, packRow, stored, unlessNull, type Value } from '../values';
 import { instant } from './dates';
 import { form, generic, type Definition, type Functions } from './definition';
 
@@ -44,6 +44,17 @@ export function compare(operator: string, first: Value, second: Value): string {
   if (isNested(left.type)) return compareNested(operator, left, right);
   return `(${instant(left)} ${operator} ${instant(right)})`;
 }
+
+/** False or null for a value that is or holds a null or NaN. */
+function equalsItself({ sql, type }: Value): string {
+  if (type.kind === 'row') return fieldsOf({ sql, type }).map(equalsItself).join(' AND ');
+  if (type.kind !== 'array') return isFloat(type) ? `NOT isnan(${sql})` : `${sql} IS NOT NULL`;
+  const tests = eachOf(sql, (element) => `(${equalsItself({ sql: element, type: type.element })}) IS TRUE`);
+  return `NOT list_contains(${tests}, false)`;
+}
+
+/** What a join's key must pass besides DuckDB's `=`, which matches NaN, and a null inside a nested value. */
+export const matchable = (key: Value): string[] => (isNested(key.type) || isFloat(key.type) ? [equalsItself(key)] : []);
 
 function choice(operands: readonly Value[]): Value {
   const isTest = (index: number): boolean => index % 2 === 0 && index < operands.length - 1;

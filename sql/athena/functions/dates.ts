@@ -27,7 +27,7 @@ const isTimeOrNull = (type: Type): boolean => isTime(type) || type.kind === 'unk
 /** Changes the time on a value's own clocks. */
 function onClock({ sql, type }: Value, change: (time: string) => string): Value {
   if (type.kind !== 'zoned') return stored(change(clock({ sql, type })), type);
-  return { sql: once([sql], (z) => fromWallClock(change(wallClock(z)), placeOf(z))), type };
+  return { sql: once([sql], (z) => fromWallClock(change(wallClock(z)), placeOf(z), instantOf(z))), type };
 }
 
 function later(value: Value, milliseconds: string, type = value.type): Value {
@@ -67,6 +67,16 @@ const dateAdd = generic(3, 3, (_, name, amount, time) => {
   const [unit, { sql }] = [unitOf(name, time.type), coerce(amount, BIGINT, 'The amount')];
   const size = MILLISECONDS_IN[unit];
   return size ? later(time, `${sql} * ${size}`) : onClock(time, (t) => `${t} + to_${unit}s(CAST(${sql} AS INTEGER))`);
+});
+
+const dateTrunc = generic(2, 2, (_, name, time) => {
+  if (!isTime(time.type)) return undefined;
+  const unit = unitOf(name, time.type);
+  const cut = (t: string): string => `date_trunc('${unit}', ${t})`;
+  if (time.type.kind !== 'zoned' || !MILLISECONDS_IN[unit]) return onClock(time, cut);
+  // Units of less than a day keep the offset from UTC, so an hour that comes twice stays two hours.
+  const start = (z: string): string => once([wallClock(z)], (t) => `${instantOf(z)} - (${t} - ${cut(t)})`);
+  return { sql: once([time.sql], (z) => zonedAt(start(z), placeOf(z))), type: time.type };
 });
 
 /** Whole units that have passed, where DuckDB's function of this name counts boundaries. */
@@ -110,9 +120,7 @@ export const DATES: Functions = {
   date: generic(1, 1, (_, value) => cast(value, DATE)),
   date_add: dateAdd,
   date_diff: dateDiff,
-  date_trunc: generic(2, 2, (_, name, time) =>
-    isTime(time.type) ? onClock(time, (t) => `date_trunc('${unitOf(name, time.type)}', ${t})`) : undefined,
-  ),
+  date_trunc: dateTrunc,
   last_day_of_month: ofTime(DATE, (time) => `last_day(${clock(time)})`),
   year: [part('year'), ofInterval('month', '// 12')],
   quarter: part('quarter'),
@@ -136,7 +144,8 @@ export const DATES: Functions = {
   }),
   with_timezone: generic(2, 2, (_, time, zone) => {
     if (time.type.kind !== 'timestamp') return undefined;
-    return { ...zoned(time), sql: fromWallClock(time.sql, normalPlace(coerce(zone, VARCHAR, 'The zone').sql)) };
+    const place = normalPlace(coerce(zone, VARCHAR, 'The zone').sql);
+    return { ...zoned(time), sql: fromWallClock(time.sql, place, time.sql) };
   }),
   to_unixtime: ofTime(DOUBLE, (time) => `epoch_us(${instant(zoned(time))}) / 1e6`),
   from_unixtime: form('double, varchar? -> timestamp with time zone', (seconds, zone) =>

@@ -19,7 +19,8 @@ const dateOf = (sql: string): string =>
     const byWeek = `CAST(date_trunc('week', make_date(${year}, 1, 4)) AS DATE) + (${second} - 1) * 7 + ${third} - 1`;
     const byDay = `make_date(${year}, 1, 1) + ${second} - 1`;
     return (
-      `CASE WHEN contains(upper(${text}), 'W') THEN ${failIf(`isoyear(${byWeek}) <> ${year}`, 'The year has no such week', byWeek, text)} ` +
+      `CASE WHEN ${text} IS NULL THEN NULL ` +
+      `WHEN contains(upper(${text}), 'W') THEN ${failIf(`isoyear(${byWeek}) <> ${year}`, 'The year has no such week', byWeek, text)} ` +
       `WHEN length(split_part(${text}, '-', 2)) = 3 THEN ${failIf(`year(${byDay}) <> ${year}`, 'The year has no such day', byDay, text)} ` +
       `ELSE make_date(${year}, ${second}, ${third}) END`
     );

@@ -1,6 +1,6 @@
 import { coerce } from '../casts';
 import { BIGINT, decimal, INTEGER, isFloat, isInteger, isNumber, type Decimal, type Type } from '../types';
-import { failIf, once, stored, type Value } from '../values';
+import { failIf, once, stored, unlessNull, type Value } from '../values';
 import { aliases, constantOf, form, generic, native, type Definition, type Functions } from './definition';
 
 const NAN = "CAST('NaN' AS DOUBLE)";
@@ -90,7 +90,7 @@ export const MATH: Functions = {
     return failIf(
       `${n} <= 0 OR ${from} = ${to}`,
       'width_bucket needs different bounds and at least one bucket',
-      bucket,
+      unlessNull([from, to, n], bucket),
     );
   }),
   bitwise_and: form('bigint, bigint -> bigint', (a, b) => `${a} & ${b}`),

@@ -33,12 +33,14 @@ const substring = form('varchar, bigint, bigint? -> varchar', (text, start, leng
 
 const split = form('varchar, varchar, bigint? -> array(varchar)', (text, delimiter, limit) => {
   const parts = unlessNull([delimiter], `string_split(${text}, ${delimiter})`);
-  const rest = `array_to_string(list_slice(${parts}, ${limit}, -1), ${delimiter})`;
+  const rest = joined(`list_slice(${parts}, ${limit}, -1)`, delimiter);
   const limited = `CASE WHEN len(${parts}) <= ${limit} THEN ${parts} ELSE list_slice(${parts}, 1, ${limit} - 1) || [${rest}] END`;
   return failIf(
     `${delimiter} = ''`,
     'The delimiter of split cannot be empty',
-    limit ? unlessNull([limit], limited) : parts,
+    limit
+      ? unlessNull([delimiter, limit], failIf(`${limit} < 1`, 'The limit of split must be 1 or more', limited))
+      : parts,
   );
 });
 
@@ -51,11 +53,11 @@ const splitToMap = form('varchar, varchar, varchar -> map(varchar, varchar)', (t
       `struct_pack(key := split_part(${e}, ${within}, 1), value := split_part(${e}, ${within}, 2))`,
       e,
     );
-  return `map_from_entries(${eachOf(entries, pair)})`;
+  return unlessNull([between, within], `map_from_entries(${eachOf(entries, pair)})`);
 });
 
 const replace = form('varchar, varchar, varchar? -> varchar', (text, search, by = "''") => {
-  const between = `CASE WHEN ${text} = '' THEN ${by} ELSE ${by} || array_to_string(string_split(${text}, ''), ${by}) || ${by} END`;
+  const between = `CASE WHEN ${text} = '' THEN ${by} ELSE ${by} || ${joined(`string_split(${text}, '')`, by)} || ${by} END`;
   return `CASE WHEN ${search} = '' THEN ${between} ELSE replace(${text}, ${search}, ${by}) END`;
 });
 
