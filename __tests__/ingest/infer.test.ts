@@ -154,6 +154,7 @@ describe('inference', () => {
 
   test.each([
     ['units', 'town,mass,day\n,kg,UTC\na,1,2020-01-01\nb,2,2020-01-02\n'],
+    ['a currency sign', 'town,day,price\n,,$\na,Mon,1\n'],
     ['a title as wide as the table', 'Sales,North,Internal\ntown,mass,price\na,1,2\nb,3,4\n'],
   ])('never takes %s and a header for names and values', async (_name, content) => {
     expect((await schemaOf(content)).faults).toMatchObject([{ line: 2, cause: expect.stringContaining('units') }]);
@@ -162,6 +163,10 @@ describe('inference', () => {
 
   test.each(['a,NA,n/a', 'a,none given,5'])('a first row of %s is data', async (first) => {
     expect((await schemaOf(`town,mass,price\n${first}\n${'b,1,2\n'.repeat(5)}`)).faults).toBeUndefined();
+  });
+
+  test('a currency sign above others is data', async () => {
+    expect((await schemaOf('stars,tier\n,$\n4,$$\n')).faults).toBeUndefined();
   });
 
   test('notes below a large table leave its types alone', async () => {

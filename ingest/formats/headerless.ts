@@ -61,7 +61,8 @@ export const isProvenHeader = (first: RawRow, body: readonly RawRow[]): boolean 
 /** Whether each column of numbers or times starts with a word, as under a second header or a row of units. */
 export function looksLikeNames(first: RawRow, body: readonly RawRow[]): boolean {
   const typed = typedStacks(first, body);
-  const isTelling = sumOf(typed, ({ values }) => values.length) > 3;
+  const areSigns = typed.length > 0 && first.fields.every((field) => /^\s*[\p{Sc}%]?\s*$/u.test(field));
+  const isTelling = areSigns || sumOf(typed, ({ values }) => values.length) > 3;
   return isTelling && typed.every(({ cell }) => kindOf(cell) === 'text' && !/^[\d+-]/.test(cell));
 }
 
