@@ -57,12 +57,12 @@ export function withoutRivals<T extends Reading>(
     const fewest = Math.min(...left.map(flaw));
     left = left.filter((reading) => flaw(reading) === fewest);
   }
-  if (left.length === 1) return left[0] as T;
   const first = best.header ?? best.body[0];
+  if (left.length === 1 || !first) return left[0] as T;
   const choices = left.map(({ delimiter }) => `'${delimiter.replace('\t', '\\t')}'`).join(' or ');
   throw new FileFault({
-    line: first?.line,
-    value: excerpt(first?.text ?? ''),
+    line: first.line,
+    value: excerpt(first.text),
     cause: cause('eitherDelimiter', choices),
   });
 }

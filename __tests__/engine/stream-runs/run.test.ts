@@ -208,7 +208,7 @@ test('a file that cannot be read is refused, lands nothing and stops no other', 
     /not UTF-8/,
     /not UTF-8/,
     /no CSV header/,
-    /empty.csv is refused/,
+    /empty.csv is refused: The file has no header/,
     /absent does not exist/,
   ];
   expect(refusals).toEqual(causes.map((cause) => expect.stringMatching(cause)));
