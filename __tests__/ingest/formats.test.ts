@@ -35,6 +35,12 @@ test.each([
   ['spaces', 'id title size\n1 "GET /a, b" 5\n2 - -\n3 x 6\n', {}, '1,GET /a, b,5 / 2,∅,∅ / 3,x,6'],
   ['spaces and only words', 'id title size\n1 "a b" 5\n', { delimiter: ' ' }, '1,a b,5'],
   ['a #Fields line over tabs', `${W3C}1\ta b\t-\n2\t-\t7\n`, {}, '1,a b,∅ / 2,∅,7'],
+  [
+    'a quote that a line of a log leaves open',
+    `${W3C}1\t"a\t5\n2\t"b c"\t6\n3\td"\t7\n`,
+    {},
+    '1,"a,5 / 2,b c,6 / 3,d",7',
+  ],
   ['a #Fields line that comes again', `${W3C}1 a 5\n#Date: " 2026\n${W3C}2 b 6\n`, {}, '1,a,5 / 2,b,6'],
   ['comments', '# one, "two\nid,title,size\n1,a,5\n#2,b,6\n3,#c,7\n# end\n', { comment: '#' }, '1,a,5 / 3,#c,7'],
   ['escaped quotes', 'id,title,size\n1,"12\\"",5\n2,"a\\\\",6\n3,"b""c",7\n', ESCAPED, '1,12",5 / 2,a\\,6 / 3,b"c,7'],

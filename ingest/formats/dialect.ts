@@ -153,7 +153,7 @@ export class NoHeader extends FileFault {
 /** Detects the delimiter and the header from the start of a text, which ends in a line break. */
 export function findDialect(text: string, declared: DialectOptions = {}): Dialect {
   const hasDirective = /^(?:#[^\r\n]*[\r\n]+){0,20}#Fields:/.test(text);
-  const options = hasDirective ? { ...declared, comment: '#' as const } : declared;
+  const options = hasDirective ? { ...declared, comment: '#' as const, singleLine: true } : declared;
   const { columns, headerLine } = options;
   const matcher = columns && new NameMatcher(columns);
   const present = DELIMITERS.filter((delimiter) => delimiter === ',' || delimiter === ';' || text.includes(delimiter));
@@ -181,6 +181,7 @@ export function findDialect(text: string, declared: DialectOptions = {}): Dialec
     delimiter,
     escape: options.escape,
     comment: options.comment,
+    ...(hasDirective && { singleLine: true }),
     isLog: delimiter === ' ' || hasDirective,
     padded: spaced.length > 0 && spaced.every((cell) => cell.startsWith(' ')),
     header: names,

@@ -43,6 +43,8 @@ export interface Splitting extends Pick<ReadOptions, 'escape' | 'comment'> {
   readonly delimiter: Delimiter;
   /** The file puts spaces around its delimiters, so they are no part of a value. */
   readonly padded?: boolean;
+  /** No field spans lines, so a quote that its line does not close is text. */
+  readonly singleLine?: boolean;
 }
 
 const REST_OF_FIELD = new Map(
@@ -58,7 +60,7 @@ const unescaped = (field: string): string =>
 /** RFC 4180, with any line end. A quote opens a field only at its start, after any spaces; elsewhere it is text. */
 export function delimitedSplitter(
   delimiter: Delimiter,
-  { padded, escape, comment }: Partial<Splitting> = {},
+  { padded, escape, comment, singleLine }: Partial<Splitting> = {},
 ): Splitter {
   const restOfField = REST_OF_FIELD.get(delimiter) as RegExp;
   const bare = (field: string): string => (padded ? field.replace(/^ +|(?<! ) +$/g, '') : field);
@@ -81,13 +83,14 @@ export function delimitedSplitter(
     const fields: string[] = [];
     let textAfterQuote = false;
     let stop = start - 1;
+    const line = singleLine && splitLine(text, start).text;
     do {
       const at = stop + 1;
       let open = at;
       // Where files were joined, a byte order mark stands before each header.
       if (text[open] === '\ufeff') open++;
       while (text[open] === ' ' && delimiter !== ' ') open++;
-      if (text[open] === '"') {
+      if (text[open] === '"' && (!line || closingQuote(line, open - start) >= 0)) {
         const close = closingQuote(text, open);
         if (close < 0) return undefined;
         const quoted = text.slice(open + 1, close);
