@@ -51,6 +51,11 @@ const DOCUMENTED = [
     "SELECT multimap_agg(k, v ORDER BY v)['a'] FROM (VALUES ('a', 1), ('b', 2), ('a', 3), (NULL, 4)) p(k, v)",
     '"[1,3]"',
   ],
+  [
+    "SELECT TIMESTAMP '2024-01-01 01:00 +01:00' INTERSECT SELECT TIMESTAMP '2024-01-01 00:00 UTC'",
+    /local lake.*--env/s,
+  ],
+  ["SELECT TIMESTAMP '2024-01-01 01:00' EXCEPT SELECT TIMESTAMP '2024-01-01 00:00'", '2024-01-01 01:00:00'],
   ["SELECT json_object('a': 1)", /local lake.*--env/s],
 ];
 

@@ -1,5 +1,5 @@
 import { cast } from './casts';
-import { locatedAt, refuse } from './errors';
+import { locatedAt, notLocal, refuse } from './errors';
 import { compileExpression } from './expressions';
 import { compileRecursive } from './recursive';
 import { renamed } from './relations';
@@ -91,6 +91,9 @@ function combined(operator: string, bodies: readonly Body[], scope: Scope): Rows
     sides.map(({ columns }) => columns),
     `sides of ${operator}`,
   );
+  // DuckDB would compare the zones too, and so miss rows that match.
+  if (!operator.startsWith('UNION') && types.some(({ kind }) => kind === 'zoned'))
+    notLocal(`${operator} of timestamps with time zone, unless they are cast to timestamp`);
   return {
     sql: sides.map((side) => `(${retyped(side, types, scope.context).sql})`).join(` ${operator} `),
     columns: types.map((type, index) => ({ type, name: sides[0]?.columns[index]?.name })),
