@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { files } from 'lakewright';
 import { withDuckDb } from '../../runtime/duckdb';
 import { convertFile, READER_SETTINGS } from '../../engine/convert/convert';
-import { quotePath } from '../../ingest/formats/sql';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { assertValid } from '../../model/core/declaration';
 import { tempFolder } from '../support/files';
 

@@ -18,7 +18,8 @@ import { withSheet, type SheetFile } from './workbook';
 import { isWorkbook } from '../../ingest/formats/head';
 import { planRead, storedAs } from '../../ingest/formats/plan';
 import { columnsOf, type Schema } from '../../ingest/infer/schema';
-import { quotePath, selectColumns } from '../../ingest/formats/sql';
+import { selectColumns } from '../../ingest/formats/sql';
+import { parquetTable } from '../../model/core/duckdb-paths';
 
 /** A query that reads the file where it is, if DuckDB can do that without changing a value. */
 async function queryInPlace(
@@ -107,11 +108,10 @@ async function createView(
     const converted = await convertFile(database, { path, spec, outputFolder, onProgress: secondHalf });
     if (converted.status === 'refused') throw refusal(name, converted);
     skipped = describeConversion(name, { ...converted, nullWords: 0, undeclaredColumns: [] });
-    const parts = converted.parts.map((part) => quotePath(join(outputFolder, part.path)));
-    const ordered = parts.sort((a, b) => a.length - b.length).join(', ');
-    select = ordered
-      ? `FROM read_parquet([${ordered}], hive_partitioning = false)`
-      : `${selectColumns(columns, () => undefined)} WHERE false`;
+    const parts = converted.parts.map((part) => join(outputFolder, part.path));
+    const ordered = parts.sort((a, b) => a.length - b.length);
+    select =
+      ordered.length > 0 ? `FROM ${parquetTable(ordered)}` : `${selectColumns(columns, () => undefined)} WHERE false`;
   }
   await database.connection.run(`CREATE OR REPLACE VIEW ${quoteName(table)} AS ${select}`);
   return { columns, notes: [...schema.notes.map(withFlagNames), ...skipped] };

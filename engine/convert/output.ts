@@ -13,7 +13,7 @@ import { SOURCE_LINE } from '../../model/files/row-numbers';
 import type { Converted, Part } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
 import { isOutOfMemory } from '../../runtime/duckdb-limits';
-import { quotePath } from '../../ingest/formats/sql';
+import { parquetTable } from '../../model/core/duckdb-paths';
 
 const REJECTED_PART = 'rejected-0.jsonl';
 
@@ -110,7 +110,7 @@ export class Output {
   /** For rows that are spread over more partitions than memory holds. Sorting spills to disk. */
   private async copyFewPartitionsAtATime(query: string, name: string, format: string): Promise<number> {
     const sorted = join(this.database.scratch, `${randomUUID()}.parquet`);
-    const table = `read_parquet(${quotePath(sorted)}, hive_partitioning = false)`;
+    const table = parquetTable([sorted]);
     try {
       await this.copy(`${query} ORDER BY ${PARTITION_KEY}`, sorted, format);
       const distinct = `SELECT DISTINCT ${PARTITION_KEY} FROM ${table} ORDER BY 1`;

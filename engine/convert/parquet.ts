@@ -20,7 +20,8 @@ import { isOutOfMemory } from '../../runtime/duckdb-limits';
 import { inflate } from '../../ingest/formats/bytes';
 import { fileChunks } from '../../runtime/local-file';
 import type { Output } from './output';
-import { quotePath, selectColumns } from '../../ingest/formats/sql';
+import { selectColumns } from '../../ingest/formats/sql';
+import { parquetTable, quotePath } from '../../model/core/duckdb-paths';
 import { isUsable, type Findings } from '../../ingest/formats/check';
 import { columnFaults, matchHeader } from '../../ingest/formats/column-faults';
 import type { JsonPlan } from '../../ingest/formats/plan';
@@ -105,17 +106,17 @@ export async function openParquet(
 ): Promise<ParquetFile & { close(): Promise<void> }> {
   const unpacked = join(scratch, randomUUID());
   if (source.gzip) await writeFile(unpacked, inflate(fileChunks(source.path, 1)));
-  const path = quotePath(source.gzip ? unpacked : source.path);
-  const whole = `read_parquet(${path}, hive_partitioning = false, binary_as_string = true)`;
+  const path = source.gzip ? unpacked : source.path;
+  const whole = parquetTable([path], 'binary_as_string = true');
   const [from = 0, to] = source.rows ?? [];
   const table =
     to === undefined ? whole : `(FROM ${whole} WHERE file_row_number >= ${from} AND file_row_number < ${to})`;
-  const codecs = `SELECT compression FROM parquet_metadata(${path}) WHERE compression IN ('LZ4', 'LZO') LIMIT 1`;
+  const codecs = `SELECT compression FROM parquet_metadata(${quotePath(path)}) WHERE compression IN ('LZ4', 'LZO') LIMIT 1`;
   const [codec] = (await connection.runAndReadAll(codecs).catch(blameFile)).getRows();
   if (codec) throw new FileFault({ cause: cause('codec', `${String(codec[0])}, which is deprecated`) });
   const empty = await connection.run(`FROM ${table} LIMIT 0`).catch(blameFile);
   const fields = empty.columnNames().map((name, index) => ({ name, type: empty.columnType(index) }));
-  const sizes = `SELECT (SELECT count(*) FROM ${whole}), sum(total_uncompressed_size) FROM parquet_metadata(${path})`;
+  const sizes = `SELECT (SELECT count(*) FROM ${whole}), sum(total_uncompressed_size) FROM parquet_metadata(${quotePath(path)})`;
   const [rows = 0, bytes = 0] = ((await connection.runAndReadAll(sizes).catch(blameFile)).getRows()[0] ?? []).map(
     Number,
   );

@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import { LIST, listValue, VARCHAR, type DuckDBConnection, type DuckDBListValue } from '@duckdb/node-api';
-import { quotePath } from '../../ingest/formats/sql';
 import { NameMatcher } from '../../ingest/values/column-names';
 import { duckdbType, type Field } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
@@ -34,9 +33,6 @@ export interface Sifted {
 }
 
 const RECORD_ID = 'record_id';
-
-export const parquetTable = (...paths: string[]): string =>
-  `read_parquet([${paths.map(quotePath).join(', ')}], hive_partitioning = false)`;
 
 /** Finds people's rows in Parquet files. Ids go to DuckDB as values, never as SQL. */
 export class ParquetSieve {

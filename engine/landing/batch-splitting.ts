@@ -8,7 +8,7 @@ import { SOURCE_FILE } from '../../model/files/files';
 import type { ErasedPart, Landing, PublishedObject } from '../../model/files/manifest';
 import { withDuckDb, type Database } from '../../runtime/duckdb';
 import { PreconditionFailed, type ObjectStore } from '../../runtime/object-store';
-import { quotePath } from '../../ingest/formats/sql';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { READER_SETTINGS } from '../convert/convert';
 import { sourceFileIn } from '../erased/changes';
 import type { Dock } from './file-set';
@@ -24,7 +24,7 @@ const isAmong = (files: readonly string[]): string => `${SOURCE_FILE.name} IN ($
 async function copyRows(database: Database, part: string, condition: string): Promise<{ path: string; rows: number }> {
   const path = join(database.scratch, randomUUID());
   const { rowsChanged } = await database.connection.run(
-    `COPY (FROM read_parquet(${quotePath(part)}, hive_partitioning = false) WHERE ${condition})
+    `COPY (FROM ${parquetTable([part])} WHERE ${condition})
      TO ${quoteText(path)} (FORMAT parquet, ROW_GROUP_SIZE ${ROW_GROUP_ROWS})`,
   );
   return { path, rows: rowsChanged };

@@ -16,7 +16,7 @@ import { isGzip } from '../../ingest/formats/bytes';
 import { checkRows } from '../../ingest/formats/check';
 import { conclude, type Checked } from '../../ingest/formats/conclude';
 import { formatOf, planRead, storedAs, type ReadPlan } from '../../ingest/formats/plan';
-import { quotePath } from '../../ingest/formats/sql';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { READER_SETTINGS } from '../convert/convert';
 import { Output } from '../convert/output';
 import { erasedPeople } from '../erased/list';
@@ -137,7 +137,7 @@ class Collector {
 
 async function rowsByFile({ connection }: Database, paths: readonly string[]): Promise<Map<string, number>> {
   if (paths.length === 0) return new Map();
-  const parts = `read_parquet([${paths.map(quotePath).join(', ')}], hive_partitioning = false)`;
+  const parts = parquetTable(paths);
   const counted = await connection.runAndReadAll(`SELECT ${SOURCE_FILE.name}, count(*) FROM ${parts} GROUP BY 1`);
   return new Map(counted.getRows().map(([file, rows]) => [String(file), Number(rows)]));
 }

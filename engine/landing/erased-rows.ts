@@ -1,10 +1,11 @@
 import { renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import type { Converted, Part, ReadSpec } from '../../model/files/read-results';
 import type { Database } from '../../runtime/duckdb';
 import { erasedLines } from '../erased/changes';
 import type { ErasedPeople } from '../erased/list';
-import { ParquetSieve, parquetTable } from '../erased/parquet-sieve';
+import { ParquetSieve } from '../erased/parquet-sieve';
 import type { ErasedLines } from './erased-parts';
 
 type Output = Pick<Converted, 'parts' | 'rejectedParts' | 'erasedRows'>;
@@ -25,7 +26,7 @@ export async function withoutErased(
   let erasedRows = 0;
   for (const part of output.parts) {
     const path = join(folder, part.path);
-    const sifted = await sieve.sift(parquetTable(path));
+    const sifted = await sieve.sift(parquetTable([path]));
     erasedRows += sifted.theirs;
     if (sifted.theirs < sifted.rows) parts.push(part);
     if (sifted.theirs === 0) continue;

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { quotePath } from '../../ingest/formats/sql';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { PARTITION_KEY, type Partitioning } from '../../model/core/partitioning';
 import { endsBy } from '../../model/expiry/mark';
 import type { Landing, PublishedObject } from '../../model/files/manifest';

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { sumOf, batchesOf } from '../../model/core/lists';
 import type { Upload } from '../../model/files/manifest';
 import { cause } from '../../model/files/read-causes';
-import { quotePath } from '../../ingest/formats/sql';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { FileFault } from '../../ingest/values/refusal';
 import type { ParquetPiece } from './pieces';
 import type { Range, Uploads } from './uploads';

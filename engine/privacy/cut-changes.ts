@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import type { Column } from '../../model/core/columns';
 import type { ReadOptions } from '../../model/files/read-options';
 import type { ReadSpec } from '../../model/files/read-results';
@@ -7,7 +8,7 @@ import type { ErasedChanges } from '../../model/privacy/erased-changes';
 import { withDuckDb } from '../../runtime/duckdb';
 import { convertFile, READER_SETTINGS } from '../convert/convert';
 import { erasedLines, type ErasedValues } from '../erased/changes';
-import { ParquetSieve, parquetTable, type Sifted } from '../erased/parquet-sieve';
+import { ParquetSieve, type Sifted } from '../erased/parquet-sieve';
 import type { ErasedLines } from '../landing/erased-parts';
 import type { ErasureJob } from './job';
 
@@ -55,9 +56,9 @@ export async function cutChanges(
       if (conversion.status === 'refused' || conversion.parts.length === 0) return { cut, isWhole: false };
       const sieve = new ParquetSieve(database.connection, job.columns, job.people);
       const paths = conversion.parts.map((part) => join(outputFolder, part.path));
-      const whole = await sieve.sift(parquetTable(...paths));
+      const whole = await sieve.sift(parquetTable(paths));
       for (const [index, { partition }] of conversion.parts.entries()) {
-        const part = await sieve.sift(parquetTable(paths[index]!));
+        const part = await sieve.sift(parquetTable([paths[index]!]));
         if (part.theirs === 0) continue;
         const values = spec.numbered ? placed(part, whole) : part.values;
         cut.push({ partition, lines: await erasedLines(erasedChanges, job.people, values) });

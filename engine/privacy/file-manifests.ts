@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { manifestKey, manifestsPrefix } from '../../model/files/file-keys';
 import { shownFault } from '../../model/files/hidden-values';
 import type { FileManifest, Landing, PublishedObject } from '../../model/files/manifest';
 import type { ReadFault } from '../../model/files/read-results';
 import { changeJson, readVersioned } from '../../runtime/stored-json';
 import { erasedLines } from '../erased/changes';
-import { parquetTable } from '../erased/parquet-sieve';
 import { completeBatch } from '../landing/batches';
 import { nextRevision } from '../landing/commit';
 import { joinErased, stageErased, type ErasedLines } from '../landing/erased-parts';
@@ -94,7 +94,7 @@ class Restaging {
     const key = isDue && (await lake.head(part.staged)) ? part.staged : part.key;
     if (!sifter || !(await lake.head(key))) return [part];
     return sifter.withPath(async (copy) => {
-      const sifted = await sifter.sieve.sift(parquetTable(await lake.fetchFile(key, copy)));
+      const sifted = await sifter.sieve.sift(parquetTable([await lake.fetchFile(key, copy)]));
       if (sifted.theirs === 0 && !isDue) return [part];
       this.count({ [place]: sifted.theirs });
       for (const [file, rows] of await sifted.bySourceFile()) this.lost.set(file, (this.lost.get(file) ?? 0) + rows);

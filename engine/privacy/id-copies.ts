@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import type { IdCopies } from '../../model/privacy/plan';
-import { ParquetSieve, parquetTable } from '../erased/parquet-sieve';
+import { ParquetSieve } from '../erased/parquet-sieve';
 import { planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import type { ErasureJob } from './job';
 import { siftAll, type Sifter } from './sifter';
@@ -46,7 +47,7 @@ export const searchingCopies: ErasurePhase = {
       const sieve = sieves.get(copies) ?? new ParquetSieve(sifter.database.connection, copies.columns, job.people);
       sieves.set(copies, sieve);
       const { rows, theirs } = await sifter.withPath(async (path) =>
-        sieve.sift(parquetTable(await job.work.store.fetchFile(key, path, version))),
+        sieve.sift(parquetTable([await job.work.store.fetchFile(key, path, version)])),
       );
       const found = isTheirFolder(job, copies, key) ? rows : theirs;
       if (found === 0) return;

@@ -1,5 +1,6 @@
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { notingErased } from '../erased/changes';
-import { parquetTable, type Sifted } from '../erased/parquet-sieve';
+import type { Sifted } from '../erased/parquet-sieve';
 import { leadsOf, planVersions, type ErasurePhase, type Findings, type Stored } from './findings';
 import type { ErasureJob } from './job';
 import { siftAll, type Sifter } from './sifter';
@@ -13,7 +14,7 @@ function withSifted(
 ): Promise<void> {
   if (key.endsWith('.orc')) return use();
   return sifter.withPath(async (copy) =>
-    use(await sifter.sieve.sift(parquetTable(await work.store.fetchFile(key, copy, version)))),
+    use(await sifter.sieve.sift(parquetTable([await work.store.fetchFile(key, copy, version)]))),
   );
 }
 

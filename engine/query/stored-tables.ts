@@ -1,4 +1,5 @@
 import { DuckDBTypeId, type DuckDBConnection, type DuckDBType } from '@duckdb/node-api';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { listAll, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import { localManifestKey, stateKey, type Build, type JobState, type LocalManifest } from '../../model/tables/state';
@@ -30,9 +31,8 @@ export function typedRows(columns: readonly Field[], from: string, source: (name
 
 /** A FROM clause over files of the local lake. */
 export function readParquet(store: ObjectStore, keys: readonly string[], ...options: string[]): string {
-  const paths = keys.map((key) => quoteText(store.location(key).replace(/[*?[]/g, '[$&]')));
-  // DuckDB's own partition reading would also take `key=value` from the folders above the lake.
-  return `FROM read_parquet(${[`[${paths.join(', ')}]`, 'hive_partitioning = false', ...options].join(', ')})`;
+  const paths = keys.map((key) => store.location(key));
+  return `FROM ${parquetTable(paths, ...options)}`;
 }
 
 /** The file of each period of a derived or keyed table's build. */

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { quotePath } from '../../ingest/formats/sql';
+import { parquetTable } from '../../model/core/duckdb-paths';
 import { duckdbType, type Field } from '../../model/core/column-types';
 import { PARTITION_KEY } from '../../model/core/partitioning';
 import { quoteName, quoteText } from '../../model/core/sql-text';
@@ -28,8 +28,6 @@ export const RECORD_OF_ROW = "split_part(record_id, '-', 1)";
 const PATH = 'its path';
 /** DuckDB writes a large file on several threads, and a task that needs part of a smaller one fetches less else. */
 const ROW_FILES_PER_TASK = 2;
-
-const listOf = (paths: readonly string[]): string => `[${paths.map(quotePath).join(', ')}]`;
 
 /** One task's private database and folder. */
 export class Workspace {
@@ -67,7 +65,7 @@ export class Workspace {
   async staged(keys: readonly string[], columns: readonly Field[]): Promise<string> {
     if (keys.length === 0) return `(SELECT ${nullsOf(columns)} WHERE false)`;
     const paths = await concurrently(keys, (key) => this.fetch(key, 'staged'));
-    return `read_parquet(${listOf(paths)}, hive_partitioning = false)`;
+    return parquetTable(paths);
   }
 
   /** Frees the disk of what `staged` has fetched. */
@@ -80,7 +78,7 @@ export class Workspace {
     const paths = await concurrently(files, ({ key, dt }) => this.fetch(key, `${PARTITION_KEY}=${dt}`));
     const read = `SELECT COLUMNS(lambda c: c <> '${PATH}' AND lower(c) <> '${PARTITION_KEY}'),
       regexp_extract("${PATH}", '.*${PARTITION_KEY}=([\\d-]+)', 1) AS ${PARTITION_KEY}
-      FROM read_parquet(${listOf(paths)}, union_by_name = true, hive_partitioning = false, filename = '${PATH}')`;
+      FROM ${parquetTable(paths, 'union_by_name = true', `filename = '${PATH}'`)}`;
     const none = `SELECT NULL::VARCHAR AS ${PARTITION_KEY} WHERE false`;
     await this.run(`CREATE OR REPLACE TEMP VIEW ${view} AS ${files.length > 0 ? read : none}`);
     const columns = await this.rows<{ column_name: string; column_type: string }>(`DESCRIBE ${view}`);

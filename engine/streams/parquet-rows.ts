@@ -3,7 +3,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { quotePath } from '../../ingest/formats/sql';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { duckdbType, type Field } from '../../model/core/column-types';
 import { chunksOf } from '../../model/core/lists';
 import { PARTITION_KEY } from '../../model/core/partitioning';

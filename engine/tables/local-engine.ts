@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { quotePath } from '../../ingest/formats/sql';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { duckdbType } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { LINE } from '../../model/privacy/erased-changes';

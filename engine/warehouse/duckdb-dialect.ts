@@ -1,3 +1,4 @@
+import { parquetTable } from '../../model/core/duckdb-paths';
 import type { ObjectStore } from '../../runtime/object-store';
 import { duckdbType } from '../../model/core/column-types';
 import { quoteName, quoteText } from '../../model/core/sql-text';
@@ -26,9 +27,7 @@ export function duckdbDialect(store: ObjectStore): Dialect {
     asLoader: [],
     stage(staging) {
       const { name, columns, parts } = staging;
-      // DuckDB takes each path for a glob.
-      const paths = parts.map((key) => quoteText(store.location(key).replace(/[*?[]/g, '[$&]')));
-      const files = `read_parquet([${paths.join(', ')}], hive_partitioning = false)`;
+      const files = parquetTable(parts.map((key) => store.location(key)));
       return {
         open: [`CREATE TEMP VIEW ${name} (${columnList(columns)}) AS SELECT * FROM ${files}`, ...checkWidths(staging)],
         close: `DROP VIEW ${name}`,

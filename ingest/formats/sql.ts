@@ -1,5 +1,6 @@
 import { duckdbType, isScalar, type ColumnType } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
+import { quotePath } from '../../model/core/duckdb-paths';
 import { quoteName, quoteText } from '../../model/core/sql-text';
 import { LONGEST_ROW } from '../../model/files/read-limits';
 import type { ReadSpec } from '../../model/files/read-results';
@@ -9,9 +10,6 @@ import { keyOf } from '../values/convert';
 import { keyedColumns } from './json-rows';
 import { timeFormatIn, type Notation } from '../values/notation';
 import { strptimeFormats } from '../values/time-formats';
-
-/** DuckDB reads every path as a glob. */
-export const quotePath = (path: string): string => quoteText(path.replace(/[*?[]/g, '[$&]'));
 
 /** Room for a row of three-byte characters, or one that rewriting has lengthened. */
 const LONGEST_LINE_BYTES = 4 * LONGEST_ROW;
