@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { files, stream } from 'lakewright';
 import { staleDatasets } from '../../../engine/freshness/stale';
 import { Layout } from '../../../model/core/layout';
+import { manifestKey, prefixesOf } from '../../../model/files/file-keys';
 import { deployment } from '../../../model/platform/deployment';
 import { FolderStore } from '../../../runtime/folder-store';
 import { tempFolder } from '../../support/files';
@@ -17,8 +18,8 @@ const datasets = [
 ];
 
 /** @param ages in hours, by key. */
-function staleWith(ages) {
-  const folder = tempFolder(Object.fromEntries(Object.keys(ages).map((key) => [key, ''])));
+function staleWith(ages, others = {}) {
+  const folder = tempFolder({ ...Object.fromEntries(Object.keys(ages).map((key) => [key, ''])), ...others });
   for (const [key, hours] of Object.entries(ages)) utimesSync(join(folder, key), 0, NOW / 1000 - hours * 3600);
   const platform = testPlatform({ datasets });
   const project = { platform, folder, layout: new Layout() };
@@ -40,7 +41,10 @@ test('late rows in an old partition count as landed', async () => {
     'tables/events/v1/dt=2025-03-04/a': 3,
     'tables/events/v1/dt=2024-01-01/a': 1,
   };
-  expect(await staleWith(ages)).toMatchObject([{ name: 'prices' }]);
+  const prefixes = prefixesOf(new Layout(), datasets[1]);
+  const landed = { table: prefixes.table, rows: 1, upload: { uploadedAt: new Date(NOW - 71 * 3_600_000) } };
+  const manifest = JSON.stringify({ version: 1, file: 'a', landed });
+  expect(await staleWith(ages, { [manifestKey(prefixes, 'a')]: manifest })).toEqual([]);
 });
 
 test("the alarm covers the freshness within CloudWatch's limits, and takes silence for a failure", () => {
