@@ -3,7 +3,7 @@ import { storedSources } from '../model/platform/catalog';
 import { jobId } from '../model/tables/graph';
 import { listAll } from '../runtime/object-store';
 import type { Target } from '../engine/core/target';
-import { lastInFiles, lastInStream } from '../engine/freshness/last-landed';
+import { lastLanded } from '../engine/freshness/last-landed';
 import { staleDatasets } from '../engine/freshness/stale';
 import { describeOutcome } from '../engine/tables/describe';
 import { jobsOf, resultsOf, type JobResult } from '../engine/tables/refresh';
@@ -44,13 +44,10 @@ function staleness(result: JobResult): string | undefined {
 }
 
 /** An erasure or an expiry rewrites a dataset's files, so only an export goes by the times of its own. */
-async function lastLanded(target: Target, table: Declaration): Promise<number> {
+async function lastUpdate(target: Target, table: Declaration): Promise<number> {
   const dataset = target.project.platform.datasets.find((each) => each === table);
   // No landing is as young as Infinity, so it looks at all of a stream's partitions.
-  if (dataset)
-    return dataset.kind === 'stream'
-      ? lastInStream(target, dataset, Date.now(), Infinity)
-      : lastInFiles(target, dataset);
+  if (dataset) return lastLanded(target, dataset, Date.now(), Infinity);
   const files = await listAll(target.store('lake'), target.project.layout.table(table));
   return files.reduce((latest, { modified }) => Math.max(latest, +modified), 0);
 }
@@ -69,7 +66,7 @@ export async function healthReader(target: Target): Promise<(table: Declaration)
       const result = resultOf.get(jobId(built))!;
       return { updatedAt: result.state?.refreshedAt, staleness: staleness(result), checks };
     }
-    const updatedAt = (await lastLanded(target, table)) || undefined;
+    const updatedAt = (await lastUpdate(target, table)) || undefined;
     return { updatedAt, staleness: stale.find(({ name }) => name === table.name)?.message, checks };
   };
 }

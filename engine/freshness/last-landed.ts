@@ -3,6 +3,7 @@ import { PARTITION_KEY } from '../../model/core/partitioning';
 import { byFile } from '../../model/files/batches';
 import { manifestsPrefix, prefixesOf } from '../../model/files/file-keys';
 import type { FileManifest } from '../../model/files/manifest';
+import type { Dataset } from '../../model/platform/platform';
 import type { Stream } from '../../model/streams/stream';
 import { concurrently } from '../../runtime/concurrently';
 import { listAll } from '../../runtime/object-store';
@@ -56,3 +57,7 @@ export async function lastInFiles(target: Target, dataset: FileDataset): Promise
   }
   return latest;
 }
+
+/** When rows last landed in a dataset of any kind. `near` and `since` are as for `lastInStream`. */
+export const lastLanded = (target: Target, dataset: Dataset, near: number, since: number): Promise<number> =>
+  dataset.kind === 'stream' ? lastInStream(target, dataset, near, since) : lastInFiles(target, dataset);

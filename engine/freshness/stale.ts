@@ -2,7 +2,7 @@ import { secondsIn, type Duration } from '../../model/core/rules';
 import type { Dataset } from '../../model/platform/platform';
 import { concurrently } from '../../runtime/concurrently';
 import type { Target } from '../core/target';
-import { lastInFiles, lastInStream } from './last-landed';
+import { lastLanded } from './last-landed';
 
 export interface StaleDataset {
   readonly name: string;
@@ -15,9 +15,7 @@ export async function staleDatasets(target: Target, now = Date.now()): Promise<S
     const { name, freshness } = dataset as Dataset & { readonly freshness?: Duration };
     if (!freshness) return [];
     const since = now - secondsIn(freshness) * 1000;
-    const latest = await (dataset.kind === 'stream'
-      ? lastInStream(target, dataset, since, since)
-      : lastInFiles(target, dataset));
+    const latest = await lastLanded(target, dataset, since, since);
     if (latest >= since) return [];
     const last = latest > 0 ? `The last rows landed at ${new Date(latest).toISOString()}.` : 'Its table is empty.';
     return [{ name, message: `Nothing has landed for ${freshness}. ${last}` }];

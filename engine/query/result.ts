@@ -1,3 +1,5 @@
+import { freeName } from '../../model/core/text';
+
 /** How a column's text is to be read. `json` is the text of a JSON value: arrays, maps and rows are given as that. */
 export type CellKind = 'text' | 'number' | 'boolean' | 'json';
 
@@ -35,13 +37,7 @@ export function resultOf<Name extends string>(
 /** A query may give two columns one name, and an object would lose the first. So a second `id` becomes `id_2`. */
 export function objectKeys(names: readonly string[]): string[] {
   const taken = new Set(names);
-  return names.map((name, index) => {
-    if (names.indexOf(name) === index) return name;
-    let suffix = 2;
-    while (taken.has(`${name}_${suffix}`)) suffix++;
-    taken.add(`${name}_${suffix}`);
-    return `${name}_${suffix}`;
-  });
+  return names.map((name, index) => (names.indexOf(name) === index ? name : freeName(name, taken)));
 }
 
 /** A small result as objects. Numbers become JavaScript numbers, which hold about 15 digits. */

@@ -1,7 +1,7 @@
 import { digestOf } from '../../model/core/digest';
 import { groupBy } from '../../model/core/lists';
 import { concurrently } from '../../runtime/concurrently';
-import { listAll, type ObjectStore } from '../../runtime/object-store';
+import { listAll, type ObjectInfo, type ObjectStore } from '../../runtime/object-store';
 import { readVersioned } from '../../runtime/stored-json';
 import type { Staging } from './work-area';
 
@@ -33,23 +33,19 @@ export async function noteRewrite(staging: Staging, state: string, files: readon
 /** Tells the files that landed in a stream's table from those that an erasure or a rebuild wrote. */
 export class Rewrites {
   private noted?: Promise<Map<string, (Dated & { readonly until: number })[]>>;
+  /** When the newest note was stored. A live feed has a later file, and then no note is read. */
+  private readonly last: number;
 
   static async of(lake: ObjectStore, state: string): Promise<Rewrites> {
-    const notes = await listAll(lake, notesPrefix(state));
-    const dated = notes.map(({ key, modified }) => ({ key, modified: +modified }));
-    return new Rewrites(
-      lake,
-      dated,
-      dated.reduce((last, { modified }) => Math.max(last, modified), 0),
-    );
+    return new Rewrites(lake, await listAll(lake, notesPrefix(state)));
   }
 
-  /** @param last when the newest note was stored. A live feed has a later file, and then no note is read. */
   private constructor(
     private readonly lake: ObjectStore,
-    private readonly notes: readonly Dated[],
-    private readonly last: number,
-  ) {}
+    private readonly notes: readonly ObjectInfo[],
+  ) {
+    this.last = notes.reduce((last, { modified }) => Math.max(last, +modified), 0);
+  }
 
   async isLanding({ key, modified }: Dated): Promise<boolean> {
     const rewrites = modified > this.last ? undefined : (await this.byKey()).get(key);
@@ -66,9 +62,9 @@ export class Rewrites {
   }
 
   private byKey(): NonNullable<Rewrites['noted']> {
-    return (this.noted ??= concurrently(this.notes, async ({ key, modified: until }) => {
+    return (this.noted ??= concurrently(this.notes, async ({ key, modified }) => {
       const before = (await readVersioned<Note>(this.lake, key))?.value.before ?? [];
-      return before.map((file) => ({ ...file, until }));
+      return before.map((file) => ({ ...file, until: +modified }));
     }).then((notes) => groupBy(notes.flat(), ({ key }) => key)));
   }
 }

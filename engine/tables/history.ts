@@ -20,8 +20,7 @@ const endsBefore = (job: JobSpec, period: string, time: number | undefined): boo
 
 /** Tells the same of a partition as `isSealed` will after `sealDue`. */
 export function isDue(job: JobSpec, { history }: Build, marks: Marks): (partition: string) => boolean {
-  const times = job.history ? boundary(job.history, (key) => marks[key]?.dueBefore) : [];
-  const time = Math.max(history?.sealedBefore ?? -Infinity, ...times);
+  const time = Math.max(history?.sealedBefore ?? -Infinity, ...dueTimes(job, marks));
   return (partition) => endsBefore(job, partition, time);
 }
 
@@ -31,6 +30,9 @@ function boundary({ routes }: HistorySpec, timeOf: (mark: string) => number | un
     return time === undefined ? [] : firstWholePeriod(time, steps);
   });
 }
+
+const dueTimes = ({ history }: JobSpec, marks: Marks): number[] =>
+  history ? boundary(history, (key) => marks[key]?.dueBefore) : [];
 
 /** A changed definition can read further back, or another dataset, so that more of its periods have lost their rows. */
 export function sealClosed(job: JobSpec, build: Build, marks: Marks): void {
@@ -45,7 +47,7 @@ export function sealClosed(job: JobSpec, build: Build, marks: Marks): void {
  */
 export function sealDue(job: JobSpec, build: Build, marks: Marks): void {
   const spec = job.history;
-  const times = spec ? boundary(spec, (key) => marks[key]?.dueBefore) : [];
+  const times = dueTimes(job, marks);
   if (!spec || times.length === 0) return;
   const { sealedBefore = -Infinity, released = {}, hasRows } = build.history ?? {};
   for (const { mark } of spec.routes) {

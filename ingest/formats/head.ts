@@ -35,8 +35,10 @@ const OTHER_FORMATS: readonly (readonly [start: RegExp, name: string, advice?: s
   [/^1f8b/, 'compressed twice'],
 ];
 
-const otherFormatOf = (bytes: Buffer): (typeof OTHER_FORMATS)[number] | undefined =>
-  OTHER_FORMATS.find(([start]) => start.test(bytes.toString('hex', 0, 6)));
+function otherFormatOf(bytes: Buffer): (typeof OTHER_FORMATS)[number] | undefined {
+  const hex = bytes.toString('hex', 0, 6);
+  return OTHER_FORMATS.find(([start]) => start.test(hex));
+}
 
 const isParquet = (bytes: Buffer): boolean => /^PAR1[^\w ,;|\t\r\n]/.test(bytes.toString('latin1', 0, 5));
 

@@ -1,8 +1,9 @@
 import type { ColumnType, ScalarType } from '../../model/core/column-types';
 import type { Column } from '../../model/core/columns';
 import { PARTITION_KEY } from '../../model/core/partitioning';
+import { freeName } from '../../model/core/text';
 import { SOURCE_FILE } from '../../model/files/files';
-import { caselessName, columnFinder, freeName, NameMatcher, symbolsOf } from '../values/column-names';
+import { caselessName, columnFinder, NameMatcher, symbolsOf } from '../values/column-names';
 
 /** A column type, but for `empty`, where only nulls were seen, and `long`: a bigint that no double could hold. */
 export type SeenType =

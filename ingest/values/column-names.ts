@@ -1,3 +1,4 @@
+import { freeName } from '../../model/core/text';
 import { MOST_FILE_COLUMNS } from '../../model/files/read-limits';
 
 export interface Named {
@@ -106,14 +107,6 @@ export class NameMatcher {
 export function columnFinder(columns: readonly Named[]): (name: string) => number | undefined {
   const names = new NameMatcher(columns);
   return (name) => (names.find(name) < 0 ? undefined : names.find(name));
-}
-
-/** `name`, or the first of `name_2`, `name_3`… that is free. It is added to `taken`. */
-export function freeName(name: string, taken: Set<string>): string {
-  let free = name;
-  for (let copy = 2; taken.has(free); copy++) free = `${name}_${copy}`;
-  taken.add(free);
-  return free;
 }
 
 /** A header's cells, with a name for each that is blank or repeated. */

@@ -37,4 +37,12 @@ export function repeated<T>(values: readonly T[]): T[] {
   return [...new Set(values.filter((value) => seen.has(value) || !seen.add(value)))];
 }
 
+/** `name`, or the first of `name_2`, `name_3`… that is free. It is added to `taken`. */
+export function freeName(name: string, taken: Set<string>): string {
+  let free = name;
+  for (let copy = 2; taken.has(free); copy++) free = `${name}_${copy}`;
+  taken.add(free);
+  return free;
+}
+
 export const shownTime = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, '');
